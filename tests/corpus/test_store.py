@@ -2,12 +2,14 @@ import json
 
 import polars as pl
 import pytest
+from archive_samples import http, record
 from typer.testing import CliRunner
 
 from gleanery import Corpus, CorpusError, InputError
+from gleanery.api.tallies import describe
 from gleanery.cli import app
 from gleanery.corpus.ingest import ALREADY_THERE, ingest
-from gleanery.corpus.page import MAX_PAGE_BYTES, RawPage, Skip, Source
+from gleanery.corpus.page import MAX_PAGE_BYTES, Gone, RawPage, Skip, Source
 from gleanery.corpus.store import MANIFEST, Store, writing
 from gleanery.parallel import Executor
 from gleanery.sources.local import open_source
@@ -73,6 +75,53 @@ def test_the_newest_fetch_is_used(add, corpus, fetches, used):
     for text, day in fetches:
         add(page(A, text, day))
     assert texts(corpus) == [used]
+
+
+def fetch(text, day):
+    """A page, or with no text a 404."""
+    return page(A, text, day) if text else Gone(A, page(A, "", day).date)
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+@pytest.mark.parametrize(
+    ("fetches", "used"),
+    [
+        ([("a", 1), ("b", 2), (None, 3)], []),
+        ([(None, 2), ("a", 1)], []),
+        ([("a", 1), (None, 1)], []),
+        ([("a", None), (None, None)], []),
+        ([("a", 2), (None, None)], []),
+        ([("a", 2), (None, 1)], ["a"]),
+        ([("a", 1), ("a", 3), (None, 2)], ["a"]),
+        ([("a", 1), ("a", 3), ("b", 2)], ["a"]),
+        ([("a", 1), (None, 2), ("a", 3)], ["a"]),
+        ([("a", 1), (None, 1), ("a", 1)], ["a"]),
+        ([("a", 1), (None, 1), ("b", 1)], ["b"]),
+        ([("a", 1), (None, 2), ("a", None)], ["a"]),
+    ],
+)
+def test_the_latest_fetch_decides_though_it_brings_no_new_page(add, corpus, fetches, used, at_once):
+    items = [fetch(*one) for one in fetches]
+    for _ in range(2):
+        for some in [items] if at_once else zip(items):
+            add(*some)
+        assert texts(corpus) == used
+
+
+def test_add_says_how_many_pages_went_out_of_use(add, corpus, tmp_path):
+    add(page(A, "a", 1), page(B, "b", 1), page(B + "0", "c", 1))
+    answers = {A: http(b"", "410 Gone"), B: http(b"<p>new"), B + "0": http(b"<p>"), B + "1": http(b"", "404 No")}
+    warc = tmp_path / "again.warc"
+    warc.write_bytes(b"".join(record(url, answer, date="2024-06-01T00:00:00Z") for url, answer in answers.items()))
+    assert describe("again", add(source=warc))[-2:] == [
+        "  1 page superseded by a later version",
+        "  1 page retired: the address now answers 404 or 410",
+    ]
+    assert texts(corpus) == ["c", "new"]
+    again = add(source=warc)
+    assert (again.superseded, again.retired) == (0, 0)
+    Corpus(corpus).remove(warc)
+    assert texts(corpus) == ["a", "b", "c"]
 
 
 def test_saved_files(add, corpus, tmp_path):

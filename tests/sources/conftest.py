@@ -1,12 +1,12 @@
 import pytest
 
-from gleanery.corpus.page import RawPage, Skip
+from gleanery.corpus.page import Gone, RawPage, Skip
 from gleanery.sources.local import open_source
 
 
 class Reading:
     def __init__(self, source):
-        items = list(open_source(source).items)
+        items = [item.as_skip() if isinstance(item, Gone) else item for item in open_source(source).items]
         self.pages = [item for item in items if isinstance(item, RawPage)]
         self.skips = [item for item in items if isinstance(item, Skip)]
         self.urls = [page.url for page in self.pages]

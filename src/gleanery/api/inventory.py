@@ -34,7 +34,7 @@ class Info(Struct, frozen=True):
     format: int
     pages: int
     superseded: int
-    """Older versions and repeats of those pages."""
+    """Older versions and repeats of those pages, and pages whose address is gone."""
     size: int
     """Bytes on disk."""
     sites: dict[str, int]

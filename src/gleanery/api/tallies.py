@@ -25,7 +25,15 @@ def describe(name: str, tally: Tally) -> list[str]:
         else:
             example = "" if reason == ALREADY_THERE else f" ({'such as ' * (skipped.count > 1)}{skipped.names[0]})"
             lines.append(f"  {skipped.count:,} {reason}{example}")
+    if tally.superseded:
+        lines.append(f"  {_pages(tally.superseded)} superseded by a later version")
+    if tally.retired:
+        lines.append(f"  {_pages(tally.retired)} retired: the address now answers 404 or 410")
     return lines
+
+
+def _pages(count: int) -> str:
+    return f"{count:,} page{'' if count == 1 else 's'}"
 
 
 def is_damaged(tally: Tally) -> bool:
@@ -45,4 +53,6 @@ def merge(first: Tally, second: Tally) -> Tally:
     for reason, more in second.skipped.items():
         before = skipped.get(reason, Skipped())
         skipped[reason] = Skipped(before.count + more.count, before.names + more.names, before.damage or more.damage)
-    return Tally(first.kept + second.kept, skipped)
+    return Tally(
+        first.kept + second.kept, skipped, first.superseded + second.superseded, first.retired + second.retired
+    )

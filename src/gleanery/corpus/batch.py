@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Final, Self
 
 from msgspec import Struct, msgpack
-from xxhash import xxh3_64_intdigest
 
 from gleanery.corpus.page import RawPage, Skip
 
@@ -67,11 +66,6 @@ class Parcel(Struct, frozen=True):
         """Leave only the shard. A worker cannot do this, as it may die before its result is known."""
         for name in (_WAITING, _MARK):
             (self.folder / name).unlink()
-
-
-def digest(page: RawPage) -> int:
-    """A hash of the page's content."""
-    return xxh3_64_intdigest(page.body)
 
 
 def build_watched(parcel: Parcel) -> list[tuple[str, Skip]]:

@@ -7,7 +7,7 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from gleanery.corpus import document
-from gleanery.corpus.batch import Batch, digest
+from gleanery.corpus.batch import Batch
 from gleanery.corpus.page import MAX_TAGS, RawPage, Skip, host
 from gleanery.corpus.shard import Shard
 from gleanery.corpus.tables import tabulate
@@ -68,7 +68,7 @@ def _read(source: str, page: RawPage) -> tuple[tuple[object, ...], bytes, bytes]
         return Skip(page.url, f"over {MAX_TAGS:,} tags", damage=True)
     tree = document.parse(html)
     url = (page.folder is not None and document.own_url(tree, html, page.saved_from)) or page.url
-    site, content = host(url) or page.folder or "unknown", digest(page)
+    site, content = host(url) or page.folder or "unknown", page.digest()
     name, base = xxh3_64_hexdigest(url.encode(), content), document.base_url(tree, url)
     if tree.root is None or not any(tree.root.stripped_strings):
         return Skip(page.url, "no text")

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Final
 
-from xxhash import xxh3_64_intdigest
+import polars as pl
 
-from gleanery.corpus.batch import Parcel, build_watched, digest
-from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, RawPage, Skip, Source
+from gleanery.corpus.batch import Parcel, build_watched
+from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Gone, RawPage, Skip, Source
 from gleanery.corpus.store import Store, Tally
+from gleanery.corpus.versions import History
 from gleanery.parallel import Executor, WorkerDiedError
 
 SHARD_BYTES: Final = 24 * 2**20
@@ -18,33 +19,6 @@ SHARD_PAGES: Final = 20_000
 """Bounds the memory that tiny pages take. Pages of 5 KB fill a shard at 5,000."""
 
 ALREADY_THERE: Final = "already in the corpus"
-
-
-class _Known:
-    """Which pages the corpus has, as hashes, so that a million take little memory."""
-
-    def __init__(self, store: Store) -> None:
-        self._versions: set[int] = set()
-        self._newest: dict[int, tuple[str | None, int]] = {}
-        if store.manifest.shards:
-            pages = store.all_pages().select("origin", "digest", "as_of", "newest")
-            for origin, content, date, newest in pages.iter_rows():
-                self._versions.add(xxh3_64_intdigest(origin.encode(), content))
-                if newest:
-                    self._newest[xxh3_64_intdigest(origin.encode())] = (date, content)
-
-    def admit(self, page: RawPage) -> bool:
-        """Whether the page is news. Old content is news again when it comes back after a change."""
-        origin, content = xxh3_64_intdigest(page.url.encode()), digest(page)
-        version = xxh3_64_intdigest(page.url.encode(), content)
-        date, current = self._newest.get(origin, (None, None))
-        later = current is None or page.date is None or date is None or page.date > date
-        if version in self._versions and (content == current or not later):
-            return False
-        self._versions.add(version)
-        if later or page.date == date:
-            self._newest[origin] = (page.date or date, content)
-        return True
 
 
 def ingest(store: Store, sources: Iterable[Source], executor: Executor) -> dict[str, Tally]:
@@ -56,7 +30,7 @@ def ingest(store: Store, sources: Iterable[Source], executor: Executor) -> dict[
         # Workers must not go on writing once the lock is given up.
         executor.close()
         raise
-    store.manifest.sources.update(run.tallies)
+    run.finish()
     return run.tallies
 
 
@@ -75,6 +49,9 @@ class _Run:
         self.tallies: dict[str, Tally] = {}
         self._store = store
         self._executor = executor
+        pages = store.all_pages()
+        self._history = History(pages, store.fetch_log())
+        self._was_in_use = pages["newest"] & ~pages["gone"] if len(pages) else pl.Series(dtype=pl.Boolean)
 
     def batches(self, sources: Iterable[Source]) -> Iterator[Parcel]:
         """The new pages, in the sources' order. Where a batch ends depends on nothing else."""
@@ -83,16 +60,39 @@ class _Run:
             yield self._parcel(_shardful(chain((first,), pages)))
 
     def _new_pages(self, sources: Iterable[Source]) -> Iterator[tuple[str, RawPage]]:
-        known = _Known(self._store)
         for source in sources:
             tally = self.tallies.setdefault(source.name, Tally())
             for item in source.items:
-                if isinstance(item, RawPage) and len(item.body) > MAX_PAGE_BYTES:
-                    item = Skip(item.url, TOO_LARGE, damage=True)
-                if isinstance(item, RawPage) and known.admit(item):
+                if isinstance(item, Skip):
+                    tally.skip(item)
+                elif isinstance(item, Gone):
+                    self._history.add_gone(source.name, item)
+                    tally.skip(item.as_skip())
+                elif len(item.body) > MAX_PAGE_BYTES:
+                    tally.skip(Skip(item.url, TOO_LARGE, damage=True))
+                elif self._history.add_page(source.name, item):
                     yield source.name, item
                 else:
-                    tally.skip(item if isinstance(item, Skip) else Skip(item.url, ALREADY_THERE))
+                    tally.skip(Skip(item.url, ALREADY_THERE))
+
+    def finish(self) -> None:
+        """Commit the fetch log and the final tallies."""
+        if self._history.log_changed:
+            self._store.write_fetch_log(self._history.log())
+        if self._history.repeats and self._store.manifest.shards:
+            self._count_out_of_use()
+        self._store.manifest.sources.update(self.tallies)
+        self._store.commit()
+
+    def _count_out_of_use(self) -> None:
+        """Count from the stored pages, since a page that a worker rejected replaces nothing."""
+        pages = self._store.all_pages()
+        candidates = self._was_in_use.extend_constant(True, len(pages) - len(self._was_in_use))
+        unused = pages.filter(candidates & (pages["gone"] | ~pages["newest"]))
+        for origin, gone in unused.select("origin", "gone").iter_rows():
+            if source := self._history.repeats.get(origin):
+                self.tallies[source].retired += gone
+                self.tallies[source].superseded += not gone
 
     def build_all(self, batches: Iterator[Parcel]) -> None:
         """Build and commit each batch, in order, whatever becomes of the workers."""

@@ -5,6 +5,7 @@ from typing import TypeAlias
 from urllib.parse import urljoin, urlsplit
 
 from msgspec import Struct
+from xxhash import xxh3_64_intdigest
 
 MAX_PAGE_BYTES = 32 * 2**20
 """Common Crawl cuts pages at 5 MiB, and a table of 100,000 rows takes about 15. Parsing needs 25 times the size."""
@@ -28,6 +29,10 @@ class RawPage(Struct, frozen=True):
     saved_from: str | None = None
     """The URL that a saved page's file gives outside the HTML, as MHTML does."""
 
+    def digest(self) -> int:
+        """A hash of the page's content."""
+        return xxh3_64_intdigest(self.body)
+
 
 class Skip(Struct, frozen=True):
     """Something that was read and not kept."""
@@ -40,7 +45,27 @@ class Skip(Struct, frozen=True):
     """Whether pages may have been lost, so that the user must hear of it."""
 
 
-Item: TypeAlias = RawPage | Skip
+class Gone(Struct, frozen=True):
+    """An address that answered 404 or 410. Its pages go out of use, unless they were fetched later.
+
+    `add` counts it as a skip, so a source yields no `Skip` beside it.
+    """
+
+    url: str
+    date: str | None = None
+    """When it answered so, in ISO 8601 and UTC. Without a date, it counts as the latest fetch so far."""
+    status: int = 404
+    damage: bool = False
+    """As for a `Skip`: whether the user must hear of it."""
+
+    def as_skip(self) -> Skip:
+        """How it is counted."""
+        return Skip(self.url, f"HTTP {self.status}", self.damage)
+
+
+GONE_STATUSES = (404, 410)
+
+Item: TypeAlias = RawPage | Skip | Gone
 
 
 class Source(Struct, frozen=True):

@@ -3,22 +3,24 @@
 Readers take no lock. They see the shards of one manifest, whatever a writer is doing.
 """
 
+import io
 import logging
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Annotated, Final
+from typing import Annotated, Final, TypeAlias
 
 import msgspec
 import polars as pl
 from msgspec import Struct
 
-from gleanery.corpus.page import Skip
+from gleanery.corpus.page import Skip, host
 from gleanery.corpus.shard import Shard
+from gleanery.corpus.versions import FETCH_LOG, mark_versions
 from gleanery.errors import CorpusError
-from gleanery.files import PARTIAL, replacing
+from gleanery.files import PARTIAL, replacing, sync_folder
 
 FORMAT: Final = 1
 MANIFEST: Final = "gleanery-corpus.json"
@@ -41,6 +43,10 @@ class Tally(Struct):
 
     kept: int = 0
     skipped: dict[str, Skipped] = {}
+    superseded: int = 0
+    """Pages that went out of use, or never came into use, because a later version of them is in the corpus."""
+    retired: int = 0
+    """Pages that went out of use because their URL answered 404 or 410."""
 
     @property
     def read(self) -> int:
@@ -55,12 +61,16 @@ class Tally(Struct):
             skipped.names.append(skip.name)
 
 
+_Id: TypeAlias = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")]
+
+
 class Manifest(Struct):
     """The whole state of a corpus."""
 
     format: int
-    shards: list[Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")]] = []
+    shards: list[_Id] = []
     sources: dict[str, Tally] = {}
+    fetch_log: _Id | None = None
 
 
 class _Version(Struct):
@@ -92,33 +102,34 @@ class Store:
             raise CorpusError(f"{folder} {state}; `gleanery add CORPUS SOURCE` makes a corpus")
 
     def all_pages(self) -> pl.DataFrame:
-        """The `pages` tables of all shards, oldest first, with more columns.
+        """The `pages` tables of all shards, oldest first, with the columns of `mark_versions`.
 
         shard    an index into the manifest's shards
-        as_of    its date, or the one that it is taken to have
-        newest   whether it is the version of its origin that is used
-        live     whether a question reads it
         """
         tables = [
             Shard(self._shard_folder(name)).pages().with_columns(shard=pl.lit(n, pl.UInt32))
             for n, name in enumerate(self.manifest.shards)
         ]
-        if not tables:
-            return pl.DataFrame()
-        pages = pl.concat(tables).with_row_index("order")
-        # Of one URL's fetches, or one file's versions, the newest is used. Equal pages from two files count once.
-        # One without a date is as new as the newest that was added before it.
-        as_of = pl.col("date")
-        if pages["origin"].is_duplicated().any() and 0 < pages["date"].null_count() < len(pages):
-            dates = pages["date"].drop_nulls().unique().sort()
-            latest = pl.col("date").cast(pl.Enum(dates)).to_physical().cum_max().forward_fill().over("origin")
-            as_of = as_of.fill_null(pl.lit(dates).gather(latest))
-        pages = pages.with_columns(as_of=as_of)
-        newest = pages.sort("as_of", "order").filter(pl.col("origin").is_last_distinct()).sort("order")
-        live = newest.filter(pl.col("id").is_first_distinct())["order"]
-        return pages.with_columns(
-            newest=pl.col("order").is_in(newest["order"].implode()), live=pl.col("order").is_in(live.implode())
-        )
+        return mark_versions(pl.concat(tables), self.fetch_log()) if tables else pl.DataFrame()
+
+    def fetch_log(self) -> pl.DataFrame:
+        """The fetches that brought no new page; see `versions`."""
+        if not self.manifest.fetch_log:
+            return FETCH_LOG.to_frame()
+        file = self._log_file(self.manifest.fetch_log)
+        try:
+            return pl.read_parquet(file, glob=False)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise CorpusError(f"{file} is damaged or was just removed: {error}") from error
+
+    def write_fetch_log(self, log: pl.DataFrame) -> None:
+        """Replace the fetch log, as of the next commit."""
+        name, parquet = uuid.uuid4().hex[:16], io.BytesIO()
+        log.write_parquet(parquet)
+        with replacing(self._log_file(name)) as file:
+            file.write(parquet.getbuffer())
+        sync_folder(self.folder)
+        self.manifest.fetch_log = name
 
     def shards(self) -> list[Shard]:
         """What a question reads."""
@@ -146,9 +157,13 @@ class Store:
 
     def remove(self, unwanted: pl.Expr) -> int:
         """Delete the pages that match, every version of them, and give the number of live ones."""
+        pages = self.all_pages()
+        if len(log := self.fetch_log()):
+            sites = pl.Series("site", map(host, log["origin"]), pl.String)
+            self.write_fetch_log(log.with_columns(sites).filter(~unwanted).drop("site"))
         if not self.manifest.shards:
             return 0
-        pages = self.all_pages().filter(unwanted)
+        pages = pages.filter(unwanted)
         names = list(self.manifest.shards)
         for n, numbers in pages.group_by("shard").agg("page").sort("shard").iter_rows():
             tables = Shard(self._shard_folder(names[n]), tuple(numbers)).tables()
@@ -163,14 +178,19 @@ class Store:
     def _shard_folder(self, name: str) -> Path:
         return self.folder / "shards" / name
 
+    def _log_file(self, name: str) -> Path:
+        return self.folder / f"fetches-{name}.parquet"
+
     def _sweep(self) -> None:
         """Delete what the manifest does not name: removed shards, and what a crash left."""
         named = set(self.manifest.shards)
         for folder in self.folder.glob(f"shards/{'[0-9a-f]' * 16}"):
             if folder.name not in named:
                 shutil.rmtree(folder, ignore_errors=True)
-        for partial in self.folder.glob(f".{MANIFEST}.*{PARTIAL}"):
-            partial.unlink()
+        for pattern in (f".{MANIFEST}.*{PARTIAL}", f".fetches-*{PARTIAL}", f"fetches-{'[0-9a-f]' * 16}.parquet"):
+            for file in self.folder.glob(pattern):
+                if file != self._log_file(self.manifest.fetch_log or ""):
+                    file.unlink()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from fastwarc.stream_io import BrotliReader, ChunkedReader, GzipReader, ZstdReader
 
-from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Item, RawPage, Skip
+from gleanery.corpus.page import GONE_STATUSES, MAX_PAGE_BYTES, TOO_LARGE, Gone, Item, RawPage, Skip
 
 NOT_HTML: Final = "not HTML"
 UTF8_HTML: Final = "text/html; charset=utf-8"
@@ -85,6 +85,8 @@ def read_response(url: str, message: bytes, date: str | None) -> Item:
         return page_of(url, message, None, date)
     split = end.end() if end else len(message)
     head = fields(message[:split])
+    if int(status[1]) in GONE_STATUSES:
+        return Gone(url, date, int(status[1]))
     if skip := refusal(url, int(status[1]), head.get("content-type")):
         return skip
     body = message[split:]

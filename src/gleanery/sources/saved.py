@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
-from gleanery.corpus.page import MAX_PAGE_BYTES, Item, RawPage, Skip, host
+from gleanery.corpus.page import GONE_STATUSES, MAX_PAGE_BYTES, Gone, Item, RawPage, Skip, host
 from gleanery.sources import responses
 from gleanery.sources.entry import Entry
 from gleanery.sources.folders import legible
@@ -132,6 +132,8 @@ def _exchanged(exchange: _Exchange) -> Item:
     url, content, date = exchange.request.url, exchange.response.content, responses.utc(exchange.started_date_time)
     # A browser logs the cached copy with a 304.
     status = 200 if exchange.response.status == 304 and content.text else exchange.response.status
+    if status in GONE_STATUSES:
+        return Gone(url, date, status)
     if skip := responses.refusal(url, status, content.mime_type):
         return skip
     if not content.text:

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct, field
 from xxhash import xxh3_64_hexdigest
 
-from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Item, RawPage, Skip
+from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Gone, Item, RawPage, Skip
 from gleanery.errors import InputError
 from gleanery.files import replacing
 from gleanery.sources.responses import refusal
@@ -178,7 +178,7 @@ def _read_captures(reply: Reply) -> list[_Capture]:
     return [] if _is_empty(reply) else [_decode(line, _Capture) for line in reply.body.splitlines() if line.strip()]
 
 
-def _record(web: Web, capture: _Capture, pause: float) -> Item:
+def _record(web: Web, capture: _Capture, pause: float) -> RawPage | Skip:
     if capture.length > MAX_PAGE_BYTES:
         return Skip(capture.url, TOO_LARGE, damage=True)
     base = os.environ.get(DATA_VARIABLE) or _DATA
@@ -193,7 +193,7 @@ def _record(web: Web, capture: _Capture, pause: float) -> Item:
     )
 
 
-def _read_record(capture: _Capture, reply: Reply) -> Item:
+def _read_record(capture: _Capture, reply: Reply) -> RawPage | Skip:
     if reply.status != 206:
         fault = "ignored the byte range" if reply.ok else f"answers HTTP {reply.status}"
         raise FetchError(f"the data server {fault}", passing=reply.passing)
@@ -206,4 +206,4 @@ def _read_record(capture: _Capture, reply: Reply) -> Item:
     if isinstance(item, RawPage) and b"\nwarc-truncated:" in record.partition(b"\r\n\r\n")[0].lower():
         # Its last row would be cut in the middle of a value.
         return Skip(capture.url, "cut short by Common Crawl", damage=True)
-    return item
+    return item.as_skip() if isinstance(item, Gone) else item
