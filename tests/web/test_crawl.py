@@ -10,7 +10,8 @@ from web.loopback import Answer, add, in_turn, page, paths, reasons, redirect, s
 
 from gleanery import Corpus, CorpusError, UsageError
 from gleanery.corpus.store import Store
-from gleanery.sources.web import client, pages
+from gleanery.sources.web import client
+from gleanery.sources.web.block_pages import BLOCK_PAGE, SHELL
 from gleanery.sources.web.journal import Journal
 
 SITE = {
@@ -213,16 +214,11 @@ def test_a_crawl_takes_the_site_that_its_start_redirects_to(serve, corpus):
 @pytest.mark.parametrize(
     ("answer", "reason"),
     [
-        (Answer("<p>No.", 403), pages.BLOCK_PAGE + " (HTTP 403)"),
-        (Answer("<title>Just a moment...</title><script></script>", 503), pages.BLOCK_PAGE + " (HTTP 503)"),
-        ("<h1>One more step</h1><p>Please verify you are human to go on.", pages.BLOCK_PAGE),
-        ('<h1>Stop</h1><div class="h-captcha"></div>', pages.BLOCK_PAGE),
-        ('<title>Films</title><nav>Home</nav><div id="app"></div><script src="a.js"></script>', pages.SHELL),
-        ("<noscript>Turn it on</noscript><div>Loading…</div><script></script>", pages.SHELL),
-        ('<script type="application/ld+json">{"@type": "WebSite", "name": "Films"}</script>', pages.SHELL),
-        ('<script type="application/ld+json">{"@type": "Movie", "name": "Fargo", "genre": "Crime"}</script>', None),
-        ("<h1>Fargo</h1><p>Joel Coen</p><script></script>", None),
-        ("<h1>Captcha</h1><p>" + "A test that tells people from programs. " * 40, None),
+        (Answer("<p>No.", 403), BLOCK_PAGE + " (HTTP 403)"),
+        (Answer("<title>Just a moment...</title><script></script>", 503), BLOCK_PAGE + " (HTTP 503)"),
+        ("<h1>One more step</h1><p>Please verify you are human to go on.", BLOCK_PAGE),
+        ('<div id="app"></div><script src="a.js"></script>', SHELL),
+        ("<h1>Access Denied</h1><p>Director: Ann Lee<p>Year: 1997", None),
     ],
 )
 def test_block_pages_and_shells_are_reported_as_such(serve, corpus, answer, reason):

@@ -13,10 +13,10 @@ from typing import Final
 import anyio
 import httpx
 
-from gleanery.corpus.page import RawPage
 from gleanery.errors import GleaneryError, MissingExtraError
 from gleanery.sources.responses import UTF8_HTML
-from gleanery.sources.web import pages, urls
+from gleanery.sources.web import urls
+from gleanery.sources.web.block_pages import is_empty_shell
 from gleanery.sources.web.client import FetchError, Reply, user_agent
 from gleanery.sources.web.session import Web
 
@@ -80,7 +80,7 @@ class Browser:
 async def _settle(page: playwright.Page) -> None:
     """Wait until the requests fall quiet and the page has text, which a timer may bring later."""
     await page.wait_for_load_state("networkidle", timeout=0)
-    while pages.look_at(RawPage(page.url, await _html(page), UTF8_HTML)).wall == pages.SHELL:
+    while is_empty_shell(await page.content()):
         await anyio.sleep(0.25)
 
 

@@ -3,9 +3,11 @@
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Final
 
+from gleanery.corpus import document
 from gleanery.corpus.page import RawPage, Skip, resolve
 from gleanery.sources.responses import NOT_HTML, page_of, refusal
 from gleanery.sources.web import client, pages, urls
+from gleanery.sources.web.block_pages import BLOCK_PAGE, SHELL, is_block_page, is_empty_shell
 from gleanery.sources.web.client import FetchError, Reply
 from gleanery.sources.web.frontier import Frontier
 from gleanery.sources.web.journal import Link, Visit
@@ -35,7 +37,7 @@ class BusyError(FetchError):
 def skipped(link: Link, reason: str, *, counts: bool = True) -> Visit:
     """The visit that gave no page. A sitemap that the user did not give may well be missing, and that is no news."""
     damage = link.depth == 0 or not reason.startswith(_HARMLESS)
-    quiet = link.sitemap and link.depth > 0 and (not damage or reason.startswith(pages.BLOCK_PAGE))
+    quiet = link.sitemap and link.depth > 0 and (not damage or reason.startswith(BLOCK_PAGE))
     return Visit(link, skip=None if quiet else Skip(link.url, reason, damage), counts=counts and not link.sitemap)
 
 
@@ -64,14 +66,15 @@ class Visitor:
 
     def _page(self, link: Link, reply: Reply) -> Visit:
         page = _raw(reply)
-        look = pages.look_at(page)
-        found = self._frontier.new_links(look.links, link.depth + 1) if self._settings.crawl else []
+        html = document.decode(page)
+        found = self._frontier.new_links(pages.links(html, page.url), link.depth + 1) if self._settings.crawl else []
         # A page that only a sitemap lists is at no known depth, so a limit on depth leaves sitemaps out.
         if self._settings.crawl and self._settings.sitemaps and link.depth == 0 and self._settings.max_depth is None:
             found = _sitemap_links(link.url, self._web.robots.sitemaps(link.url)) + found
-        if look.wall:
-            still_empty = self._browser and look.wall == pages.SHELL
-            reason = "an empty shell, even when rendered" if still_empty else look.wall
+        if is_block_page(html):
+            return Visit(link, skip=Skip(link.url, BLOCK_PAGE, damage=True), found=found)
+        if is_empty_shell(html):
+            reason = "an empty shell, even when rendered" if self._browser else SHELL
             return Visit(link, skip=Skip(link.url, reason, damage=True), found=found)
         return Visit(link, page, found=found)
 
@@ -107,6 +110,6 @@ def _sitemap_links(base: str, written: list[str]) -> list[Link]:
 def _failure(reply: Reply) -> FetchError:
     if reply.status == 429 or (reply.passing and reply.retry_after is not None):
         return BusyError(reply)
-    if reply.status == 403 or (reply.status != 404 and pages.look_at(_raw(reply)).wall == pages.BLOCK_PAGE):
-        return FetchError(f"{pages.BLOCK_PAGE} (HTTP {reply.status})")
+    if reply.status == 403 or (reply.status != 404 and is_block_page(document.decode(_raw(reply)))):
+        return FetchError(f"{BLOCK_PAGE} (HTTP {reply.status})")
     return BusyError(reply) if reply.status == 503 else FetchError(f"HTTP {reply.status}", passing=reply.passing)
