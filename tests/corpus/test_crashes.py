@@ -13,7 +13,7 @@ from functools import partial
 import pytest
 from archive_samples import html, records, url
 
-from gleanery.corpus import batch, document, ingest
+from gleanery.corpus import document, ingest, watchdog
 from gleanery.corpus.page import RawPage, Source
 from gleanery.corpus.shard import TABLES
 from gleanery.corpus.store import Store, writing
@@ -129,8 +129,8 @@ def test_a_page_that_crashes_or_hangs_its_worker_is_named(corpus, monkeypatch):
                 pass
             return document.turbohtml.parse(text)
 
-        document.parse, batch.PAGE_SECONDS = parse, 0.3
-        return batch.build_watched(task)
+        document.parse, watchdog.PAGE_SECONDS = parse, 0.3
+        return watchdog.build_watched(task)
 
     monkeypatch.setattr(ingest, "build_watched", faulty)
     monkeypatch.setattr(ingest, "SHARD_PAGES", 5)

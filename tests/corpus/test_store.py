@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -10,6 +11,7 @@ from gleanery.api.tallies import describe
 from gleanery.cli import app
 from gleanery.corpus.ingest import ALREADY_THERE, ingest
 from gleanery.corpus.page import MAX_PAGE_BYTES, Gone, RawPage, Skip, Source
+from gleanery.corpus.repair import LOST
 from gleanery.corpus.store import MANIFEST, Store, writing
 from gleanery.parallel import Executor
 from gleanery.sources.local import open_source
@@ -190,6 +192,49 @@ def test_a_damaged_shard_is_named(add, corpus):
     next(corpus.glob("shards/*/nodes.parquet")).write_bytes(b"PAR1")
     with pytest.raises(CorpusError, match="damaged"):
         texts(corpus)
+
+
+def flip_a_byte(file):
+    data = bytearray(file.read_bytes())
+    data[20] ^= 0xFF
+    file.write_bytes(data)
+
+
+def cut(file):
+    file.write_bytes(file.read_bytes()[:-9])
+
+
+@pytest.mark.parametrize(
+    ("table", "damage"),
+    [("nodes", cut), ("pages", cut), ("html", flip_a_byte), ("paths", Path.unlink), ("pages", Path.unlink)],
+)
+def test_adding_a_source_again_mends_its_damaged_shard(corpus, caplog, table, damage):
+    Corpus(corpus, workers=1).add({A: "<p>a"})
+    damage(next(corpus.glob(f"shards/*/{table}.parquet")))
+    assert Corpus(corpus, workers=1).add({A: "<p>a"})["python"].kept == 1
+    assert (texts(corpus), Corpus(corpus).info().sources["python"].skipped) == (["a"], {})
+    assert "was damaged" in caplog.text
+
+
+@pytest.mark.parametrize("has_checksum", [True, False])
+@pytest.mark.parametrize("name", ["a.example", "first"])
+def test_remove_passes_a_damaged_shard_and_says_what_else_it_held(add, corpus, pool, name, has_checksum):
+    with writing(corpus) as store:
+        ingest(store, [Source("first", [page(A, "a")]), Source("second", [page(B, "b")])], pool)
+        store.manifest.summaries = store.manifest.summaries if has_checksum else {}
+    cut(next(corpus.glob("shards/*/nodes.parquet")))
+    add(page(B + "0", "c"))
+    assert Corpus(corpus).remove(name) == 1
+    assert texts(corpus) == ["c"]
+    assert Corpus(corpus).info().sources["second"].skipped[LOST].count == 1
+    assert pl.read_parquet(corpus / "damaged/*/html.parquet")["html"].to_list() == ["<p>a", "<p>b"]
+
+
+def test_a_damaged_fetch_log_is_mended_too(add, corpus):
+    add(page(A, "a"), Gone(B))
+    cut(next(corpus.glob("fetches-*")))
+    Corpus(corpus, workers=1).add({B: "<p>b"})
+    assert texts(corpus) == ["a", "b"]
 
 
 def test_the_same_shards_at_any_number_of_workers(tmp_path, pool, monkeypatch):

@@ -42,7 +42,7 @@ def _source(location: Path) -> str | None:
 
 
 def _ask_source(source: str, miner: Miner, executor: Executor) -> Findings:
-    from gleanery.api.adding import add
+    from gleanery.api.add import add
     from gleanery.api.tallies import all_failed, describe, is_damaged
 
     with TemporaryDirectory(prefix="gleanery-") as scratch:

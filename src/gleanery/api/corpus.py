@@ -17,7 +17,7 @@ from gleanery.results import MIN_CONFIDENCE, Findings, Method
 from gleanery.sources.web.settings import Fetching, FetchOptions, Searching, SearchOptions
 
 if TYPE_CHECKING:
-    from gleanery.api.adding import SourceLike
+    from gleanery.api.add import SourceLike
     from gleanery.api.arguments import SchemaSource
     from gleanery.tabular import TableSource
 
@@ -43,7 +43,7 @@ class Corpus:
         **options: Unpack[FetchOptions],
     ) -> dict[str, Tally]:
         """Add the sources' new pages, and tell what became of each. The options, such as `crawl`, are for URLs."""
-        from gleanery.api.adding import add
+        from gleanery.api.add import add
 
         with self._executor() as executor:
             return add(self.path, sources, executor, progress, Fetching(**options))

@@ -11,6 +11,7 @@ import polars as pl
 from msgspec import Struct
 
 from gleanery.corpus.page import host
+from gleanery.corpus.repair import set_aside_damage
 from gleanery.corpus.store import Skipped, Store, is_corpus, writing
 from gleanery.errors import CorpusError, InputError, UsageError
 
@@ -51,7 +52,7 @@ class Info(Struct, frozen=True):
         yield from (f"{pages:>10,}  {site}" for site, pages in list(self.sites.items())[:limit])
         yield from _more(len(self.sites), limit)
         yield f"Sources: {len(self.sources):,}"
-        # Damage must not hide below the cut.
+        # Damaged sources come first, so that a shortened list still shows them.
         sources = sorted(self.sources.items(), key=lambda item: not any(s.damage for s in item[1].skipped.values()))
         for name, source in sources[:limit]:
             yield f"{source.pages:>10,}  {name}"
@@ -88,20 +89,22 @@ def remove(folder: Path, names: Sequence[str | os.PathLike[str]]) -> int:
     if not is_corpus(folder):
         raise CorpusError(f"{folder} {'is not a corpus' if folder.exists() else 'does not exist'}")
     with writing(folder) as store:
-        pages = store.all_pages()
-        known = {"site": set(pages["site"]) if len(pages) else set(), "source": set(store.manifest.sources)}
-        meant = [_meaning(os.fspath(name), known) for name in names]
-        removed = store.remove(pl.any_horizontal(pl.col(column) == value for column, value in meant))
+        tables = set_aside_damage(store, store.manifest.sources.keys())
+        sites = {site for table in (store.all_pages(), *tables) if len(table) for site in table["site"].unique()}
+        known = {"site": sites, "source": set(store.manifest.sources)}
+        meant = [_site_or_source(os.fspath(name), known) for name in names]
+        unwanted = pl.any_horizontal(pl.col(column) == value for column, value in meant)
+        removed = store.remove(unwanted) + sum(len(table.filter(unwanted)) for table in tables)
         for column, value in meant:
             if column == "source":
                 store.manifest.sources.pop(value, None)
         return removed
 
 
-def _meaning(name: str, known: dict[str, set[str]]) -> tuple[str, str]:
+def _site_or_source(name: str, known: dict[str, set[str]]) -> tuple[str, str]:
     """The site or source that a name stands for. A name as `info` prints it comes first."""
     path = os.path.abspath(Path(name).expanduser()) if name else ""  # noqa: PTH100
-    # The address of one page must not take its whole site with it.
+    # Only a site's root URL stands for the site. The URL of one page must not remove all the others.
     whole_site = host(name) if name.rstrip("/").count("/") == 2 and "?" not in name else ""
     spellings = (("site", name), ("source", name), ("source", path), ("site", name.lower()), ("site", whole_site))
     for column, value in spellings:

@@ -32,7 +32,7 @@ _PAGES: Final = pl.Schema(
 def build(batch: Batch, starting: Callable[[int | None], None] = lambda page: None) -> list[tuple[str, Skip]]:
     """Write the batch's shard, if any page is worth keeping, and give the pages that were not.
 
-    `starting` hears the index of each page before it is touched, and None after the last.
+    `starting` is called with each page's index before it is parsed, and with None after the last.
     """
     rows, texts, trees, skips = [], [], [], []
     for index, (source, page) in enumerate(batch.pages):

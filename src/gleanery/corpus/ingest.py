@@ -1,16 +1,17 @@
 """`add`: sources in, new pages sorted into batches, a shard built from each, and a commit after every shard."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Final
 
 import polars as pl
 
-from gleanery.corpus.batch import Parcel, build_watched
+from gleanery.corpus.batch import BatchFile
 from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Gone, RawPage, Skip, Source
 from gleanery.corpus.store import Store, Tally
 from gleanery.corpus.versions import History
+from gleanery.corpus.watchdog import build_watched
 from gleanery.parallel import Executor, WorkerDiedError
 
 SHARD_BYTES: Final = 24 * 2**20
@@ -34,7 +35,7 @@ def ingest(store: Store, sources: Iterable[Source], executor: Executor) -> dict[
     return run.tallies
 
 
-def _shardful(pages: Iterator[tuple[str, RawPage]]) -> Iterator[tuple[str, RawPage]]:
+def _take_one_shard(pages: Iterator[tuple[str, RawPage]]) -> Iterator[tuple[str, RawPage]]:
     size = 0
     for page in islice(pages, SHARD_PAGES):
         yield page
@@ -53,11 +54,11 @@ class _Run:
         self._history = History(pages, store.fetch_log())
         self._was_in_use = pages["newest"] & ~pages["gone"] if len(pages) else pl.Series(dtype=pl.Boolean)
 
-    def batches(self, sources: Iterable[Source]) -> Iterator[Parcel]:
-        """The new pages, in the sources' order. Where a batch ends depends on nothing else."""
+    def batches(self, sources: Iterable[Source]) -> Iterator[BatchFile]:
+        """The new pages, in the sources' order. Batches are the same at any number of workers."""
         pages = self._new_pages(sources)
         for first in pages:
-            yield self._parcel(_shardful(chain((first,), pages)))
+            yield self._write_batch(_take_one_shard(chain((first,), pages)))
 
     def _new_pages(self, sources: Iterable[Source]) -> Iterator[tuple[str, RawPage]]:
         for source in sources:
@@ -94,14 +95,14 @@ class _Run:
                 self.tallies[source].retired += gone
                 self.tallies[source].superseded += not gone
 
-    def build_all(self, batches: Iterator[Parcel]) -> None:
+    def build_all(self, batches: Iterator[BatchFile]) -> None:
         """Build and commit each batch, in order, whatever becomes of the workers."""
-        waiting: deque[Parcel] = deque()
+        waiting: deque[BatchFile] = deque()
 
-        def sent() -> Iterator[Parcel]:
-            for parcel in batches:
-                waiting.append(parcel)
-                yield parcel
+        def sent() -> Iterator[BatchFile]:
+            for batch in batches:
+                waiting.append(batch)
+                yield batch
 
         unsent = sent()
         while True:
@@ -111,38 +112,39 @@ class _Run:
                 return
             except WorkerDiedError:
                 while waiting:
-                    self._rescue(waiting.popleft().pages())
+                    self._retry(waiting.popleft().read().pages)
 
-    def _rescue(self, pages: list[tuple[str, RawPage]]) -> None:
-        """Build pages that a dead worker may have held. They run alone, so that a second death is their doing."""
+    def _retry(self, pages: list[tuple[str, RawPage]]) -> None:
+        """Build again the pages that a dead worker may have held. They run alone, so a second crash points to them."""
         while pages:
-            parcel = self._parcel(pages)
+            batch = self._write_batch(pages)
             try:
-                return self._commit(parcel, *self._executor.map(build_watched, [parcel], isolated=True))
+                return self._commit(batch, *self._executor.map(build_watched, [batch], isolated=True))
             except WorkerDiedError:
-                if not parcel.was_started():
+                if not batch.progress_file.exists():
                     raise
-            culprit = parcel.culprit()
-            if culprit is None and len(pages) > 1:
-                # It died over the shard as a whole, as when memory runs out.
-                self._rescue(pages[: len(pages) // 2])
+            failed = batch.current_page()
+            if failed is None and len(pages) > 1:
+                # The worker died between pages, as when memory runs out. Smaller shards may fit.
+                self._retry(pages[: len(pages) // 2])
                 pages = pages[len(pages) // 2 :]
             else:
-                source, page = pages.pop(culprit or 0)
+                source, page = pages.pop(failed or 0)
                 self.tallies[source].skip(Skip(page.url, "crashed or hung its worker", damage=True))
         return None
 
-    def _parcel(self, pages: Iterable[tuple[str, RawPage]]) -> Parcel:
-        return Parcel.of(self._store.new_shard_folder(), pages)
+    def _write_batch(self, pages: Iterable[tuple[str, RawPage]]) -> BatchFile:
+        return BatchFile.write(self._store.new_shard_folder(), pages)
 
-    def _commit(self, parcel: Parcel, skips: list[tuple[str, Skip]]) -> None:
-        parcel.tidy()
-        for source, pages in parcel.sources.items():
+    def _commit(self, batch: BatchFile, skips: list[tuple[str, Skip]]) -> None:
+        batch.delete()
+        kept = batch.sources - Counter(source for source, _ in skips)
+        for source, pages in kept.items():
             self.tallies[source].kept += pages
         for source, skip in skips:
-            self.tallies[source].kept -= 1
             self.tallies[source].skip(skip)
-        if len(skips) < parcel.sources.total():
-            self._store.manifest.shards.append(parcel.folder.name)
+        if kept:
+            self._store.manifest.shards.append(batch.folder.name)
+            self._store.summarize(batch.folder.name, kept)
         self._store.manifest.sources.update(self.tallies)
         self._store.commit()

@@ -141,7 +141,8 @@ class Shard(Struct, frozen=True):
         try:
             yield
         except (OSError, pl.exceptions.ComputeError) as error:
-            raise CorpusError(f"the shard {self.folder} is damaged or was just removed: {error}") from error
+            mend = "To mend it, `gleanery add` its sources again"
+            raise CorpusError(f"the shard {self.folder} is damaged or was just removed: {error}. {mend}") from error
 
 
 @lru_cache(maxsize=64)

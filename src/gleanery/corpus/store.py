@@ -7,6 +7,7 @@ import io
 import logging
 import shutil
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Annotated, Final, TypeAlias
 import msgspec
 import polars as pl
 from msgspec import Struct
+from xxhash import xxh3_64
 
 from gleanery.corpus.page import Skip, host
 from gleanery.corpus.shard import Shard
@@ -39,7 +41,7 @@ class Skipped(Struct):
 
 
 class Tally(Struct):
-    """What the last reading of a source came to. Pages read = kept + skipped."""
+    """The counts from the last reading of a source. Pages read = kept + skipped."""
 
     kept: int = 0
     skipped: dict[str, Skipped] = {}
@@ -53,15 +55,24 @@ class Tally(Struct):
         """Everything that the source gave."""
         return self.kept + sum(skipped.count for skipped in self.skipped.values())
 
-    def skip(self, skip: Skip) -> None:
-        """Count one skip."""
+    def skip(self, skip: Skip, pages: int = 1) -> None:
+        """Count a skip."""
         skipped = self.skipped.setdefault(skip.reason, Skipped(damage=skip.damage))
-        skipped.count += 1
+        skipped.count += pages
         if len(skipped.names) < (_NAMED_DAMAGE if skip.damage else _NAMED):
             skipped.names.append(skip.name)
 
 
 _Id: TypeAlias = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")]
+
+
+class ShardSummary(Struct, frozen=True):
+    """What is needed to notice that a shard is damaged, and to say what it held."""
+
+    size: int
+    checksum: str
+    sources: dict[str, int]
+    """The number of its pages from each source."""
 
 
 class Manifest(Struct):
@@ -71,6 +82,7 @@ class Manifest(Struct):
     shards: list[_Id] = []
     sources: dict[str, Tally] = {}
     fetch_log: _Id | None = None
+    summaries: dict[str, ShardSummary] = {}
 
 
 class _Version(Struct):
@@ -83,9 +95,27 @@ def is_corpus(folder: Path) -> bool:
 
 
 def is_vacant(folder: Path) -> bool:
-    """Whether a corpus can start here: nothing is there, but for what an `add` left when it was killed at once."""
+    """Whether a corpus can start here: nothing is there, except the files of an `add` that was killed early."""
     ours = (_LOCK, f".{MANIFEST}")
     return not folder.exists() or (folder.is_dir() and all(file.name.startswith(ours) for file in folder.iterdir()))
+
+
+def shard_size(folder: Path) -> int:
+    """The bytes of a shard's tables."""
+    return sum(file.stat().st_size for file in _table_files(folder))
+
+
+def shard_checksum(folder: Path) -> str:
+    """A hash of a shard's tables."""
+    checksum = xxh3_64()
+    for file in _table_files(folder):
+        checksum.update(file.read_bytes())
+    return checksum.hexdigest()
+
+
+def _table_files(folder: Path) -> list[Path]:
+    # Not `glob`, which takes a folder that may not be read for an empty one.
+    return sorted(file for file in folder.iterdir() if file.suffix == ".parquet") if folder.exists() else []
 
 
 class Store:
@@ -107,7 +137,7 @@ class Store:
         shard    an index into the manifest's shards
         """
         tables = [
-            Shard(self._shard_folder(name)).pages().with_columns(shard=pl.lit(n, pl.UInt32))
+            self.shard(name).pages().with_columns(shard=pl.lit(n, pl.UInt32))
             for n, name in enumerate(self.manifest.shards)
         ]
         return mark_versions(pl.concat(tables), self.fetch_log()) if tables else pl.DataFrame()
@@ -142,9 +172,18 @@ class Store:
             if any_live
         ]
 
+    def shard(self, name: str) -> Shard:
+        """One shard with all its pages, superseded ones too."""
+        return Shard(self._shard_folder(name))
+
+    def summarize(self, name: str, sources: Counter[str]) -> None:
+        """Record the state of a shard that is known to be whole."""
+        folder = self._shard_folder(name)
+        self.manifest.summaries[name] = ShardSummary(shard_size(folder), shard_checksum(folder), dict(sources))
+
     def size(self) -> int:
         """The bytes of its shards."""
-        return sum(file.stat().st_size for name in self.manifest.shards for file in self._shard_folder(name).glob("*"))
+        return sum(shard_size(self._shard_folder(name)) for name in self.manifest.shards)
 
     def new_shard_folder(self) -> Path:
         """A name that no other process can be writing to."""
@@ -152,6 +191,8 @@ class Store:
 
     def commit(self) -> None:
         """Make the manifest, as it now stands, the state of the corpus."""
+        summaries = self.manifest.summaries
+        self.manifest.summaries = {name: summaries[name] for name in self.manifest.shards if name in summaries}
         with replacing(self.folder / MANIFEST) as file:
             file.write(msgspec.json.format(msgspec.json.encode(self.manifest)))
 
@@ -172,6 +213,7 @@ class Store:
                 shard = Shard(self.new_shard_folder())
                 shard.write(tables)
                 names[n] = shard.folder.name
+                self.summarize(names[n], Counter(tables["pages"]["source"]))
         self.manifest.shards = [name for name in names if name]
         return int(pages["live"].sum())
 
@@ -181,7 +223,7 @@ class Store:
     def _log_file(self, name: str) -> Path:
         return self.folder / f"fetches-{name}.parquet"
 
-    def _sweep(self) -> None:
+    def _delete_leftovers(self) -> None:
         """Delete what the manifest does not name: removed shards, and what a crash left."""
         named = set(self.manifest.shards)
         for folder in self.folder.glob(f"shards/{'[0-9a-f]' * 16}"):
@@ -204,12 +246,12 @@ def writing(folder: Path) -> Iterator[Store]:
         with _locked(folder):
             store = Store(folder)
             store.commit()
-            store._sweep()
+            store._delete_leftovers()
             try:
                 yield store
                 store.commit()
             finally:
-                Store(folder)._sweep()
+                Store(folder)._delete_leftovers()
     except OSError as error:
         raise CorpusError(f"cannot write the corpus {folder}: {error}. The pages added so far are safe") from error
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from gleanery.corpus.ingest import ingest
 from gleanery.corpus.page import Item, Source
+from gleanery.corpus.repair import set_aside_damage
 from gleanery.corpus.store import Tally, writing
 from gleanery.errors import UsageError
 from gleanery.parallel import Executor
@@ -42,6 +43,7 @@ def add(
         if (settings.include or settings.exclude) and not web.cache_info().currsize:
             raise UsageError("--include and --exclude choose among URLs, and no source is on the web")
         with writing(folder) as store:
+            set_aside_damage(store, {one.name for one in opened})
             tallies = ingest(store, [Source(one.name, _counted(one, progress)) for one in opened], executor)
             if web.cache_info().currsize:
                 web().committed()
@@ -59,7 +61,7 @@ def _open(source: SourceLike, web: Callable[[], "WebSources"]) -> Source:
 
 
 def _counted(source: Source, progress: Callable[[int], None]) -> Iterator[Item]:
-    """Progress is told as pages are read: a slow source can take an hour to fill a shard."""
+    """Report progress as pages are read: a slow source can take an hour to fill a shard."""
     for item in source.items:
         progress(1)
         yield item
