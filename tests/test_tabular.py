@@ -8,6 +8,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gleanery
 from gleanery import InputError
 from gleanery.tabular import Table, read_table
 
@@ -98,6 +99,8 @@ def test_a_note_above_the_header_may_have_two_cells(read):
         ("t.csv", "title,by,year\nFargo,Coen,1996\nGood, Bad,Leone,\n", "line 3 has 4 cells"),
         ("t.csv", 'a,b\n"two\nlines",1\nx,y,z\n', "line 4 has 3 cells"),
         ("t.csv", "title,,by\nFargo,1996,Coen\n", "line 2: '1996' stands in column 2, which has no name"),
+        ("t.csv", "title,,,\nFargo,1996,Coen,98\nHeat,1995,Mann,170\n", "line 2: '1996' stands in column 2"),
+        ("t.csv", "title,,\nFargo,Coen,crime\nHeat,Mann,crime\n", "line 2: 'Coen' stands in column 2"),
         ("t.csv", "title,by,by\nFargo,a,b\n", "line 1: columns 2 and 3 are both named 'by'"),
         ("t.csv", 'title,by\n"Fargo,Coen\nHeat,Mann\n', "line 2: a cell opens with a quote"),
         ("t.csv", "name\nCoen, Joel\nMann, Michael\n", "line 1: 'name' may be a title or the only column's name"),
@@ -184,3 +187,114 @@ def test_any_bytes_give_a_table_or_an_input_error(tmp_path_factory, content):
         assert "any.csv" in str(error)
     else:
         assert all(row and set(row) <= set(table.columns) for row in table.rows)
+
+
+@pytest.mark.parametrize("title", ["", "My shop\n", "Prices, in euros\n"])
+@pytest.mark.parametrize("prices", [["4,20"], ["4,20", "1.300,00", "7"]])
+def test_decimal_commas_are_not_separators(read, title, prices):
+    rows = [{"Tool": f"Saw {n}", "Cost": price} for n, price in enumerate(prices)]
+    assert read(title + "Tool;Cost\n" + "".join(f"{row['Tool']};{row['Cost']}\n" for row in rows)).rows == rows
+    assert read("\n".join(["Cost", *prices])).rows == [{"Cost": price} for price in prices]
+
+
+def test_years_under_a_title_are_a_header(read):
+    table = read("Harvest\nfarm,2019,2020\nNorth,40,41\nSouth,7,9\n")
+    assert table.columns == ["farm", "2019", "2020"]
+    assert "line 2 was taken for the header" in table.notes[0]
+
+
+def test_a_missing_header_is_noted(read):
+    assert "looks like a row" in read("Fargo,1996\nHeat,1995\n").notes[0]
+    assert read(CLEAN).notes == ()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Saw;4\nAxe;5\nAwl;6\nTotal;15",
+        "Saw;4\nAxe;5\nAwl;6\n;15",
+        "Saw;4\nAxe;5\nAwl;6\n\n合计：;15\n",
+        "Saw;0,33 €\nAxe;0,33 €\nAwl;1.000,33 €\nSumme;1.001,00 €",
+        "Saw;4\nAxe;5\nBlades total;9\nAwl;6\nSubtotal;6\nGrand Total;15",
+    ],
+)
+def test_totals_are_left_out(read, body):
+    table = read("tool;cost\n" + body)
+    assert [row["tool"] for row in table.rows] == ["Saw", "Axe", "Awl"]
+    assert "left out the totals on line" in table.notes[0]
+
+
+@pytest.mark.parametrize("body", ["Shell,380\nBP,240\nTotal,218", "Ghost,1990\nTotal Recall,1990", "a,1\nb,2\nc,3"])
+def test_a_thing_is_not_taken_for_a_total(read, body):
+    assert len(read("name,number\n" + body).rows) == len(body.splitlines())
+
+
+def test_keys_that_differ_by_spaces(read):
+    table = read('{"by ": "x", "by": "Coen", "in ": "1996"}\n{"by ": "y", "in": "1995"}', "t.jsonl")
+    assert table.rows == [{"by": "Coen", "by (2)": "x", "in": "1996"}, {"by (2)": "y", "in": "1995"}]
+    assert len(table.notes) == 1 and "'by (2)'" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("value", "encoding"), [("£10", "cp1252"), ("5 µm", "cp1252"), ("Москва", "cp1251"), ("£10", "utf-16")]
+)
+def test_a_guessed_encoding_is_named(read, value, encoding):
+    table = read(f"tool,note\nSaw,{value}\n".encode(encoding))
+    assert table.rows == [{"tool": "Saw", "note": value}]
+    assert [encoding in note for note in table.notes] == ([] if encoding == "utf-16" else [True])
+
+
+TOOLS = [["tool", "cost"], ["Saw", "4"], ["Axe", "5"]]
+PAINTS = [["paint", "colour", "litres"], ["Gloss", "red", "1"], ["Matt", "blue", "2"]]
+
+
+def workbook(path, sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("title", "cover"),
+    [
+        ("Sheet1", [["Our stock"], ["Spring"], ["Ask Ann before you edit"]]),
+        ("Sheet1", [["Author", "Ann"], ["Prepared on", "3 May"], ["Shop", "North"]]),
+        ("Sheet1", [["Shop:", "North"], ["Till:", "4"]]),
+        ("Read me", [["sheet", "holds"], ["Tools", "what we sell"]]),
+    ],
+)
+def test_a_cover_sheet_is_passed_over(tmp_path, title, cover):
+    table = read_table(workbook(tmp_path / "t.xlsx", {title: cover, "Tools": TOOLS}))
+    assert table.rows == [{"tool": "Saw", "cost": "4"}, {"tool": "Axe", "cost": "5"}]
+    assert f"read the sheet 'Tools', and not {title!r}" in table.notes[0]
+
+
+def test_a_path_may_name_a_sheet(tmp_path):
+    book = workbook(tmp_path / "no#1.xlsx", {"Tools": TOOLS, "Paint #2": PAINTS})
+    assert read_table(book).columns == TOOLS[0]
+    assert read_table(f"{book}#paint #2").columns == PAINTS[0]
+    with pytest.raises(InputError, match=r"no sheet 'Nails'\. It has 'Tools', 'Paint #2'"):
+        read_table(f"{book}#Nails")
+    with pytest.raises(gleanery.UsageError, match="would replace the input"):
+        gleanery.schema(f"{book}#Tools").write(book)
+
+
+def test_schema_reads_every_sheet_of_data(tmp_path):
+    book = workbook(tmp_path / "t.xlsx", {"Tools": TOOLS, "Paints": PAINTS, "Sums": [["a", "a"], ["b", "c"]]})
+    found = gleanery.schema(book)
+    assert found.schema.sources == {"t": 2, "t#Paints": 3}
+    assert "read the sheets 'Tools', 'Paints', and not 'Sums'" in found.summary[0]
+    assert "both named 'a'" in found.summary[1]
+    gleanery.schema(book, merge=True).write(tmp_path / "merged.xlsx")
+    assert list(gleanery.schema(tmp_path / "merged.xlsx").schema.sources) == ["merged"]
+
+
+def test_notes_reach_a_question_s_summary(tmp_path):
+    (tmp_path / "shop.html").write_text("<table><tr><td>Saw<td>4<tr><td>Axe<td>5<tr><td>Awl<td>6</table>")
+    book = workbook(tmp_path / "t.xlsx", {"Paints": PAINTS, "Tools": [*TOOLS, ["Total", "9"]]})
+    (tmp_path / "wrong.csv").write_bytes("tool\nCafé\n".encode("cp1252"))
+    result = gleanery.Corpus(tmp_path / "shop.html", workers=1).rows(f"{book}#Tools", wrong=tmp_path / "wrong.csv")
+    assert "left out the totals on row 4" in result.summary[0] and "cp1252" in result.summary[1]

@@ -1,23 +1,31 @@
 """A question's arguments, from the forms in which people give them to those that the miners take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, cast, get_args
+from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar, cast, get_args
 
 from msgspec.structs import replace
 
 from gleanery.errors import InputError, UsageError
 from gleanery.results import MIN_CONFIDENCE, Findings, Method, Row, Value, members
 from gleanery.spool import mapped
-from gleanery.tabular import TableSource, read_table
+from gleanery.tabular import Table, TableSource, read_table
 
 if TYPE_CHECKING:
-    from gleanery.api.schema import SchemaResult
     from gleanery.miners import rows
     from gleanery.miners.schema import Schema
 
-SchemaSource: TypeAlias = "str | Path | SchemaResult | Schema"
+
+class HasSchema(Protocol):
+    """The result of `schema`."""
+
+    @property
+    def schema(self) -> "Schema": ...
+
+
+SchemaSource: TypeAlias = "str | Path | HasSchema | Schema"
+T = TypeVar("T")
 
 
 def several(texts: str | Sequence[str]) -> tuple[str, ...]:
@@ -31,6 +39,17 @@ def check(method: Method = "default", min_confidence: float = MIN_CONFIDENCE) ->
         raise UsageError(f"the method must be 'default' or 'paper', not {method!r}")
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"the least confidence must be from 0 to 1, not {min_confidence}")
+
+
+def loaded(source: T) -> T | Table:
+    """The table, if `source` is the path of one, so that `with_notes` can tell how it was read."""
+    return read_table(source) if isinstance(source, str | Path) else source
+
+
+def with_notes(findings: Findings, inputs: Iterable[object]) -> Findings:
+    """The findings, with the notes of the tables among `inputs` at the top of the summary."""
+    notes = dict.fromkeys(note for table in inputs if isinstance(table, Table) for note in table.notes)
+    return replace(findings, summary=[*notes, *findings.summary])
 
 
 def wrong_rows(wrong: "TableSource | None") -> tuple[dict[str, Value], ...]:
@@ -52,12 +71,17 @@ def wrong_names(wrong: "TableSource | Sequence[str] | None") -> tuple[str, ...]:
     return (*(() if column else table.columns), *names)
 
 
-def decisions(schema: "SchemaSource | None") -> "Schema | None":
-    """An earlier result of `schema`, or the file of one."""
-    if isinstance(schema, str | Path):
+def loaded_schema(schema: "SchemaSource | None") -> "SchemaSource | Table | None":
+    """As `loaded`, for a schema, whose file is a table unless it is `.json`."""
+    return schema if isinstance(schema, str | Path) and Path(schema).suffix.lower() == ".json" else loaded(schema)
+
+
+def decisions(schema: "SchemaSource | Table | None") -> "Schema | None":
+    """An earlier result of `schema`, or what `loaded_schema` made of its file."""
+    if isinstance(schema, str | Path | Table):
         from gleanery.api.schema_input import read_decisions
 
-        return read_decisions(Path(schema))
+        return read_decisions(schema if isinstance(schema, Table) else Path(schema))
     return cast("Schema | None", getattr(schema, "schema", schema))
 
 

@@ -74,6 +74,7 @@ class Corpus:
         """
         from gleanery.miners.rows import mine
 
+        examples, wrong = arguments.loaded(examples), arguments.loaded(wrong)
         question = arguments.rows_question(examples, key, value_patterns, method, min_confidence, wrong)
         return self._ask(partial(mine, question), [examples, wrong], search, ("rows", save_patterns))
 
@@ -95,6 +96,7 @@ class Corpus:
         from gleanery.miners.names import Question, mine
 
         arguments.check(method, min_confidence)
+        wrong = arguments.loaded(wrong)
         question = Question(type, arguments.several(like), method, min_confidence, preset, arguments.wrong_names(wrong))
         return self._ask(partial(mine, question), [wrong], search)
 
@@ -113,6 +115,7 @@ class Corpus:
         from gleanery.miners.records import Question, mine
 
         arguments.check(method, min_confidence)
+        wrong = arguments.loaded(wrong)
         question = Question(arguments.several(labels), type, method, min_confidence, wrong=arguments.wrong_rows(wrong))
         counts: list[int] = []
 
@@ -146,17 +149,18 @@ class Corpus:
         from gleanery.table import Question, mine
 
         arguments.check(min_confidence=min_confidence)
+        examples, wrong, edited = arguments.loaded(examples), arguments.loaded(wrong), arguments.loaded_schema(schema)
         rows = None if examples is None else arguments.rows_question(examples, key, None, "default", min_confidence)
         question = Question(
             rows,
             type,
             arguments.several(labels),
-            arguments.decisions(schema),
+            arguments.decisions(edited),
             min_confidence,
             arguments.wrong_rows(wrong),
         )
         return self._ask(
-            partial(mine, question), [examples, schema, wrong], search, ("table", save_patterns), columns, typed
+            partial(mine, question), [examples, edited, wrong], search, ("table", save_patterns), columns, typed
         )
 
     def apply(
@@ -193,7 +197,7 @@ class Corpus:
             return findings
 
         with self._executor() as executor:
-            findings = asking.ask(self.path, learning, executor, Searching(**search))
+            findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search)), inputs)
         if file:
             write_json(Path(file), learned[0])
         return Result(arguments.pick(findings, arguments.several(columns)), typed=typed, inputs=inputs)

@@ -1,6 +1,6 @@
 """`schema`: many sources' labels in, one set of attributes out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
 
@@ -20,8 +20,8 @@ _COLUMNS = ["attribute", "source", "label", "records", "coverage", "samples", "w
 class SchemaResult(Result):
     """A schema. As a table it has a row for each label; `attributes` and a `.json` file have the nested form."""
 
-    def __init__(self, found: Schema, inputs: Iterable[object] = ()) -> None:
-        super().__init__(_flat(found), inputs=inputs)
+    def __init__(self, found: Schema, inputs: Sequence[object] = ()) -> None:
+        super().__init__(arguments.with_notes(_flat(found), inputs), inputs=inputs)
         self.schema = found
         self.attributes = found.attributes
 
@@ -65,14 +65,18 @@ def schema(
     if (columns or typed) and not merge:
         raise UsageError("--columns and --typed are for the merged table; add --merge")
     arguments.check(method)
-    decided, statements = arguments.decisions(schema), read_statements(sources)
-    inputs = [*sources, *(part for source in sources if isinstance(source, dict) for part in source.values()), schema]
+    edited = arguments.loaded_schema(schema)
+    decided = arguments.decisions(edited)
+    statements, tables = read_statements(sources)
+    named = [part for source in sources if isinstance(source, dict) for part in source.values()]
+    inputs = [*sources, *named, *tables, edited]
     if not merge:
         return SchemaResult(discover([s.record for s in statements], method=method, decided=decided), inputs)
     filled = [statement for statement in statements if any(statement.record.values.values())]
     table = assemble(filled, decided=decided, method=method).findings
     table = table if filled else Findings([], [], ["Nothing found: the sources have no records."])
-    return Result(arguments.pick(table, arguments.several(columns)), typed=typed, inputs=inputs)
+    table = arguments.pick(arguments.with_notes(table, inputs), arguments.several(columns))
+    return Result(table, typed=typed, inputs=inputs)
 
 
 def _flat(found: Schema) -> Findings:

@@ -1,7 +1,7 @@
 """What `schema` is given: records from files, results and frames, and a schema that the user has edited."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeAlias, cast
 
@@ -13,7 +13,7 @@ from gleanery.miners.schema import Attribute, Label, Schema
 from gleanery.output.result import Result
 from gleanery.results import Evidence, Row, members
 from gleanery.table.statements import Statement
-from gleanery.tabular import TableSource, read_table
+from gleanery.tabular import Table, TableSource, read_sheets, split_sheet
 from gleanery.tabular.table import JOINER
 
 RecordSource: TypeAlias = "TableSource | Result | Mapping[str, TableSource | Result]"
@@ -28,21 +28,33 @@ class _Line(msgspec.Struct):
     evidence: list[Evidence]
 
 
-def read_statements(sources: Iterable[RecordSource]) -> list[Statement]:
-    """The records of all sources. A record's source is its site, or else the name of its table."""
+def read_statements(sources: Iterable[RecordSource]) -> tuple[list[Statement], list[Table]]:
+    """The records of all sources, and the tables among them. A record's source is its site, or its table's name."""
     statements: list[Statement] = []
+    tables: list[Table] = []
     for name, source in _named(sources):
         rows = source.rows if isinstance(source, Result) else _result_rows(source)
         if rows is not None:
             evidence = [item for row in rows for item in row.evidence]
             statements += map(Statement, records_of(rows), evidence)
             continue
-        table = read_table(cast(TableSource, source))
-        # An empty column is a label too.
-        first = dict.fromkeys(table.columns) | next(iter(table.rows), {})
-        for number, row in enumerate((first, *table.rows[1:]), 1):
-            statements.append(Statement(Record(name, row), Evidence(f"{name}#{number}", row, name)))
-    return statements
+        sheets = read_sheets(cast(TableSource, source))
+        tables += sheets
+        for table in sheets:
+            statements += _statements(name if table is sheets[0] else f"{name}#{table.sheet}", table)
+    return statements, tables
+
+
+def _statements(name: str, table: Table) -> Iterator[Statement]:
+    # The first record carries every column, so that an empty column is still a label of the schema.
+    first = dict.fromkeys(table.columns) | next(iter(table.rows), {})
+    for number, row in enumerate((first, *table.rows[1:]), 1):
+        yield Statement(Record(name, row), Evidence(f"{name}#{number}", row, name))
+
+
+def _stem(path: str | Path) -> str:
+    file, sheet = split_sheet(path)
+    return file.stem if sheet is None else f"{file.stem}#{sheet}"
 
 
 def _named(sources: Iterable[RecordSource]) -> list[tuple[str, "TableSource | Result"]]:
@@ -52,7 +64,7 @@ def _named(sources: Iterable[RecordSource]) -> list[tuple[str, "TableSource | Re
         if isinstance(source, Mapping):
             named += source.items()
         else:
-            named.append((Path(source).stem if isinstance(source, str | Path) else f"table {number}", source))
+            named.append((_stem(source) if isinstance(source, str | Path) else f"table {number}", source))
     uses = Counter(name for name, _ in named)
     named = [(str(s) if uses[name] > 1 and isinstance(s, str | Path) else name, s) for name, s in named]
     if twice := [name for name, count in Counter(name for name, _ in named).items() if count > 1]:
@@ -82,9 +94,9 @@ def _result_rows(source: TableSource) -> list[Row] | None:
     return rows if any(row.evidence for row in rows) or (not rows and Path(source).suffix == ".jsonl") else None
 
 
-def read_decisions(path: Path) -> Schema:
+def read_decisions(edited: Path | Table) -> Schema:
     """A schema as `schema` wrote it or as the user left it: `.json`, or a table of attribute, source and label."""
-    decided = _nested(path) if path.suffix.lower() == ".json" else _flat(path)
+    path, decided = (edited.file, _flat(edited)) if isinstance(edited, Table) else (edited, _nested(edited))
     homes: dict[tuple[str, str], str] = {}
     for attribute in decided.attributes:
         for x in attribute.labels:
@@ -106,11 +118,11 @@ def _nested(path: Path) -> Schema:
         raise InputError(f"{path} is not a schema: {error}") from None
 
 
-def _flat(path: Path) -> Schema:
+def _flat(table: Table) -> Schema:
     attributes = []
-    for number, row in enumerate(read_table(path).rows, 1):
+    for number, row in enumerate(table.rows, 1):
         cells = {column: JOINER.join(members(row.get(column))) for column in ("attribute", "source", "label")}
         if missing := [column for column, text in cells.items() if not text]:
-            raise InputError(f"{path} is not a schema: row {number} has no {missing[0]!r}")
+            raise InputError(f"{table.file} is not a schema: row {number} has no {missing[0]!r}")
         attributes.append(Attribute(cells["attribute"], (Label(cells["source"], cells["label"]),)))
     return Schema(tuple(attributes))

@@ -32,11 +32,19 @@ def check_output(path: Path, inputs: Iterable[object] = (), formats: Collection[
         return
     if not target.is_file():
         raise InputError(f"cannot write {path}: it is {'a folder' if target.is_dir() else 'not a regular file'}")
-    for source in (Path(source) for source in inputs if isinstance(source, str | Path)):
+    for source in input_paths(inputs):
         if _same(target, source):
             raise UsageError(f"cannot write {path}: it would replace the input {source}. Choose another name")
         if path.suffix.lower() not in _NEVER_PAGES and any(_same(target, file) for file in source.rglob("*")):
             raise UsageError(f"cannot write {path}: it would replace a file of the input {source}. Write it elsewhere")
+
+
+def input_paths(inputs: Iterable[object]) -> list[Path]:
+    """The files and folders among a question's inputs, which may also be frames, lists or nothing."""
+    from gleanery.tabular import Table, split_sheet
+
+    paths = (source.file if isinstance(source, Table) else source for source in inputs)
+    return [split_sheet(path)[0] for path in paths if isinstance(path, str | Path)]
 
 
 def write_json(path: Path, document: object) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from gleanery.output import lines
-from gleanery.output.destination import check_output, writing
+from gleanery.output.destination import check_output, input_paths, writing
 from gleanery.output.view import View
 from gleanery.results import Findings, Row
 
@@ -34,7 +34,7 @@ class Result:
         self.summary = findings.summary
         self._typed = typed
         self._sources = sources
-        self._inputs = [Path(source).absolute() for source in inputs if isinstance(source, str | Path)]
+        self._inputs = [path.absolute() for path in input_paths(inputs)]
 
     @cached_property
     def view(self) -> View:

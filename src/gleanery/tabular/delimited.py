@@ -1,4 +1,4 @@
-"""CSV and its kin: finding the separator, and refusing a line whose cells may have shifted."""
+"""CSV, TSV and the like: finding the separator, and refusing a line whose cells may have shifted."""
 
 import csv
 import re
@@ -10,15 +10,16 @@ from gleanery.tabular import grid
 from gleanery.tabular.grid import Line
 from gleanery.tabular.table import Table, unguard
 
-_SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
-"""On a tie, the first wins."""
+_SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
+"""On a tie, the first wins: a semicolon is less likely than a comma to be part of every line's text."""
 _NONE = "\x1f"
 """The separator of a file with one column."""
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _TITLE = re.compile(r'(?:[^,;\t"\r\n]+, )+[^,;\t"\r\n]+(?=(?:\r?\n){2,}[^,\r\n]*,[^ ])')
-"""A first line whose commas are those of prose, set apart from a header whose commas are not."""
+"""A title such as "Films, as of May", above an empty line and a header with no space after its commas."""
 _MARKDOWN = re.compile(r"```\w*\s*|\|(?: *:?-{3,}:? *\|)+\s*")
 """The fence around a pasted table, and the rule under its header."""
+_NUMBER = re.compile(r"[-+]?[$€£¥]? ?\d[\d. ]*(?:,\d{3})*(?:[,.]\d+)? ?[%$€£¥]?")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -65,6 +66,8 @@ def _separator(text: str, name: str) -> str:
     if not fits[best][0]:
         return _NONE
     sample = samples[best]
+    if best == "," and _is_decimal_column(sample):
+        return _NONE
     top = grid.header_index(sample)
     if top == 1 and len(sample[0].cells) == 1 and not sample[1].after_gap and not fits[best][1]:
         raise InputError(
@@ -74,8 +77,17 @@ def _separator(text: str, name: str) -> str:
     return best
 
 
+def _is_decimal_column(sample: list[Line]) -> bool:
+    """Whether the commas only divide numbers under a single name, as in "Price" over "12,50"."""
+    return len(sample[0].cells) == 1 and all(_NUMBER.fullmatch(",".join(line.cells)) for line in sample[1:])
+
+
 def _fit(text: str, mark: str, sample: list[Line]) -> tuple[float, bool, float]:
-    """How well `mark` divides the sample: the header at all, unlike prose, and the rows as it does the header."""
+    """How well `mark` divides the sample, to be compared in order.
+
+    Whether it divides the header; whether it does so with no space after it, unlike prose; and the share of all
+    lines that get as many cells as the header.
+    """
     table = sample[grid.header_index(sample) :] if sample else []
     if not table or len(table[0].cells) < 2:
         return 0, False, 0
@@ -84,11 +96,11 @@ def _fit(text: str, mark: str, sample: list[Line]) -> tuple[float, bool, float]:
     # A bar with spaces around it joins a label to its parent's, as in "Area | Total".
     if mark == "|" and not tight and any(len(line.cells) != len(table[0].cells) for line in table):
         return 0, False, 0
-    return 1, tight, sum(len(line.cells) == len(table[0].cells) for line in table) / len(table)
+    return 1, tight, sum(len(line.cells) == len(table[0].cells) for line in table) / len(sample)
 
 
 def _unshifted(lines: Iterator[Line], separator: str, name: str) -> Iterator[Line]:
-    """`lines`, up to one with more cells than the header: an unquoted separator has moved its later cells."""
+    """`lines`, or an error at one with more cells than the header: an unquoted separator has shifted its cells."""
     sample = list(islice(lines, grid.SAMPLE))
     top = grid.header_index(sample)
     yield from sample[: top + 1]

@@ -1,16 +1,21 @@
 """From lines of cells, as a text file or a sheet has them, to a table: finding the header, and checking the rest."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, compress, islice, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 from gleanery.errors import InputError
-from gleanery.results import Value
+from gleanery.tabular import totals
 from gleanery.tabular.table import Table
 
 SAMPLE = 60
 """The lines that decide where the header is. Titles and notes above one are a few lines."""
+
+_NUMBER = re.compile(r"[-+]?[$€£¥]? ?\d[\d.,:/ -]*[%$€£¥]?")
+"""Dates and times too."""
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Line(NamedTuple):
@@ -47,12 +52,27 @@ def header_index(sample: list[Line]) -> int:
         set_apart = below.after_gap and len(line.filled) < min(usual, len(below.filled))
         if len(line.filled) > usual / 2 and not set_apart:
             is_table = 2 * sum(len(other.cells) > 1 for other in sample[index:]) > len(sample[index:]) + 1
-            return index if is_table else 0
+            if not is_table:
+                return 0
+            # A header that names few of its columns is as short as a title, but the line under it holds values.
+            return index - 1 if index and not line.after_gap and _holds_values(line, sample[index + 1 :]) else index
     return 0
 
 
+def _holds_values(line: Line, below: list[Line]) -> bool:
+    """Whether a line is like the rows below it in some column: a number above numbers, or a value that recurs."""
+    below = [other for other in below if other.filled != line.filled]
+    for at, text in line.filled.items():
+        column = [other.filled[at] for other in below if at in other.filled]
+        # A year may head a column of other numbers.
+        kind = _YEAR if _YEAR.fullmatch(text) else _NUMBER
+        if text in column or (kind.fullmatch(text) and 2 * sum(bool(kind.fullmatch(x)) for x in column) > len(column)):
+            return True
+    return False
+
+
 def _after_title(sample: list[Line]) -> int:
-    # In one column, only its shape tells a title from a header: words, and the only empty line right under them.
+    # In a one-column file, take the first lines for a title only if they have words and the only gap is under them.
     gaps = [index for index in range(1, len(sample)) if sample[index].after_gap]
     if len(gaps) == 1 and gaps[0] <= 3 and len(sample) > gaps[0] + 1 and " " in "".join(sample[0].filled.values()):
         return gaps[0]
@@ -69,10 +89,12 @@ def to_table(all_lines: Iterator[Line], name: str, unit: str) -> Table:
     sample = list(islice(all_lines, SAMPLE))
     if not sample:
         raise InputError(f"{name} is empty. It needs a {unit} of column names, and rows under it")
-    header, *body = sample[header_index(sample) :]
-    columns = _columns(header, f"{name}, {unit} {header.number}")
+    top = header_index(sample)
+    header, *body = sample[top:]
+    where = f"{name}, {unit} {header.number}"
+    columns = _columns(header, where)
     indexed = bool(body) and _is_indexed(header, body[0])
-    rows: list[dict[str, Value]] = []
+    numbers, rows = [], []
     for line in chain(body, all_lines):
         if indexed and line.filled.get(0, "").isdecimal():
             del line.filled[0]
@@ -84,8 +106,27 @@ def to_table(all_lines: Iterator[Line], name: str, unit: str) -> Table:
             )
         # Files that were joined end to end repeat their header.
         if line.filled and (line.filled != columns or len(columns) == 1):
-            rows.append({columns[at]: text for at, text in line.filled.items()})
-    return Table(list(columns.values()), rows)
+            numbers.append(line.number)
+            rows.append(line.filled)
+    notes = []
+    if top:
+        notes.append(f"{where} was taken for the header, and what stands above it was left out.")
+    elif len(columns) > 1 and _holds_values(header, body):
+        notes.append(
+            f"{where} was taken for the header, but looks like a row. If it is one, add column names above it."
+        )
+    sums = set(totals.total_rows(rows))
+    if sums:
+        listed = ", ".join(str(numbers[position]) for position in sorted(sums)[:10]) + " and more" * (len(sums) > 10)
+        notes.append(f"{name}: left out the totals on {unit}{'s' * (len(sums) > 1)} {listed}.")
+    if len(rows) > 1 and len(rows) - 1 not in sums and totals.says_total(rows[-1]):
+        notes.append(
+            f"{name}, {unit} {numbers[-1]} was kept: it says 'total', but is not the sum of the rows above it."
+        )
+    kept = (row for position, row in enumerate(rows) if position not in sums)
+    return Table(
+        list(columns.values()), [{columns[at]: text for at, text in row.items()} for row in kept], tuple(notes)
+    )
 
 
 def _columns(header: Line, where: str) -> dict[int, str]:

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, time
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from itertools import count
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gleanery.errors import InputError
 from gleanery.results import Row, Value, cell
@@ -22,9 +23,17 @@ _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda n
 NO_LABEL = "(no label)"
 """The column of a text under a blank key. Scraped specifications have a few."""
 _COLUMNS_AT_ONCE = 500
-"""Of a Parquet file. In memory, an empty cell costs as much as a short text."""
+"""A wide Parquet file is read in groups of columns, as each empty cell takes memory while it is loaded."""
 _SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+class _Key(NamedTuple):
+    """A key, after those of the objects that it is nested in."""
+
+    written: str
+    label: str
+    """Without the spaces around each key."""
 
 
 def as_text(value: object) -> str:
@@ -49,13 +58,13 @@ def from_json(text: str, name: str) -> Table:
     if not documents:
         raise InputError(f"{name} is empty. It needs one JSON object for each row")
     if len(documents) > 1:
-        return _table((f"{name}, line {line}", item) for line, item in documents)
+        return _table(((f"{name}, line {line}", item) for line, item in documents), name)
     whole = documents[0][1]
     if isinstance(whole, dict) and not _is_result(whole):
         lists = [part for part in whole.values() if isinstance(part, list) and part and isinstance(part[0], dict)]
         whole = lists[0] if len(lists) == 1 else whole
     items = whole if isinstance(whole, list) else [whole]
-    return _table((f"{name}, item {number}", item) for number, item in enumerate(items, 1))
+    return _table(((f"{name}, item {number}", item) for number, item in enumerate(items, 1)), name)
 
 
 def _documents(text: str, name: str) -> Iterator[tuple[int, Any]]:
@@ -100,7 +109,7 @@ def from_python(source: Any) -> Table:
         return _from_pandas(source)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
         raise InputError(f"a table is a path, a list of dicts or a data frame, and not a {type(source).__name__}")
-    return _table((f"row {number}", item) for number, item in enumerate(source, 1))
+    return _table(((f"row {number}", item) for number, item in enumerate(source, 1)), "the table")
 
 
 def _from_polars(columns: Iterable["pl.Series"], name: str) -> Table:
@@ -125,46 +134,69 @@ def _from_columns(columns: Iterable[tuple[str, Iterable[int], list[Any]]], name:
         labels[label] = None
         for position, value in zip(positions, values, strict=True):
             items[position][label] = value
-    table = _table((f"{name}, row {position + 1}", items[position]) for position in sorted(items))
+    table = _table(((f"{name}, row {position + 1}", items[position]) for position in sorted(items)), name)
     parents = {column.partition(" | ")[0] for column in table.columns} - set(table.columns)
     named = [label.strip() for label in labels if label.strip() and label not in parents]
-    return Table(list(dict.fromkeys(named + table.columns)), table.rows)
+    return Table(list(dict.fromkeys(named + table.columns)), table.rows, table.notes)
 
 
-def _table(items: Iterable[tuple[str, Any]]) -> Table:
-    columns: dict[str, str] = {}
+def _table(items: Iterable[tuple[str, Any]], name: str) -> Table:
+    keys: dict[_Key, _Key] = {}
     rows = []
     for where, item in items:
         values = item.values if isinstance(item, Row) else item["values"] if _is_result(item) else item
         if not isinstance(values, Mapping):
             raise InputError(f'{where}: a row must name its columns, as in {{"title": "Fargo"}}, and is {item!r:.60}')
-        row: dict[str, Value] = {}
-        for label, value in _cells(values, where):
-            if value and (not label or label in row):
-                raise InputError(f"{where}: {value!r:.60} needs a column name of its own, and has {label!r}")
-            if label:
-                # One string serves every row, which matters with thousands of rows.
-                column = columns.setdefault(label, label)
+        row: dict[_Key, Value] = {}
+        for key, value in _cells(values, where):
+            if value and (not key.label or key in row):
+                raise InputError(f"{where}: {value!r:.60} needs a column name of its own, and has {key.label!r}")
+            if key.label:
+                # One object serves every row, which matters with thousands of rows.
+                key = keys.setdefault(key, key)
                 if value:
-                    row[column] = value
+                    row[key] = value
         if row:
             rows.append(row)
-    return Table(list(columns), rows)
+    columns = _column_names(list(keys), rows)
+    notes = tuple(
+        f"{name}: the key {key.written!r} differs from another only by spaces, and is the column {column!r}."
+        for key, column in columns.items()
+        if column != key.label
+    )
+    named = [{columns[key]: value for key, value in row.items()} for row in rows]
+    return Table(list(dict.fromkeys(columns.values())), named, notes)
 
 
-def _cells(item: Mapping[Any, Any], where: str, parent: str = "") -> Iterator[tuple[str, Value]]:
-    for key, value in item.items():
-        label = parent + (str(key).strip() or (NO_LABEL if isinstance(value, str | list) and value else ""))
+def _column_names(keys: list[_Key], rows: list[dict[_Key, Value]]) -> dict[_Key, str]:
+    """Keys that differ only by spaces share a column, unless a row gives them different values."""
+    columns = {key: key.label for key in keys}
+    by_label: dict[str, list[_Key]] = defaultdict(list)
+    for key in sorted(keys, key=lambda key: key.written != key.label):
+        by_label[key.label].append(key)
+    for label, alike in by_label.items():
+        if len(alike) > 1 and any(len({str(row[key]) for key in alike if key in row}) > 1 for row in rows):
+            unused = (name for number in count(2) if (name := f"{label} ({number})") not in by_label)
+            columns.update(zip(alike[1:], unused, strict=False))
+    return columns
+
+
+def _cells(item: Mapping[Any, Any], where: str, parent: _Key | None = None) -> Iterator[tuple[_Key, Value]]:
+    for written, value in item.items():
+        label = str(written).strip() or (NO_LABEL if isinstance(value, str | list) and value else "")
+        key = (
+            _Key(f"{parent.written} | {written}", f"{parent.label} | {label}") if parent else _Key(str(written), label)
+        )
         if isinstance(value, str):
-            yield label, value.strip()
+            yield key, value.strip()
         elif isinstance(value, Mapping):
-            yield from _cells(value, where, f"{label} | ")
+            yield from _cells(value, where, key)
         elif isinstance(value, bytes) or not isinstance(value, Iterable):
-            yield label, as_text(value)
+            yield key, as_text(value)
         else:
             parts = sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
             if any(isinstance(part, Mapping | list | tuple) for part in parts):
                 raise InputError(
-                    f"{where}: {label!r} holds a list of lists or objects. A cell is a text or a list of texts"
+                    f"{where}: {key.label!r} holds a list of lists or objects. A cell is a text or a list of texts"
                 )
-            yield label, cell([text for part in parts if (text := as_text(part))])
+            yield key, cell([text for part in parts if (text := as_text(part))])

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from gleanery.results import Value
 
@@ -10,10 +11,10 @@ JOINER = "; "
 """Between the members of a list, in a format that has no lists."""
 
 FORMULA = r"^['\s]*[=+\-@＝＋－＠]"
-"""Text that a spreadsheet would run, or that the guard below has made. The report's script reads it too."""
+"""Text that a spreadsheet would run as a formula, with or without `guard`'s apostrophe. The report uses it too."""
 
 HARMLESS = r"^[+\-](?:[$€£¥]?[0-9 \u00a0\u202f().,:/'\-]|; \+|[0-9][eE][+\-]?[0-9])*%?$"
-"""Signed numbers and phone numbers, which can name no function and no cell."""
+"""Signed numbers and phone numbers. They start like formulas, but cannot call a function or refer to a cell."""
 
 SOURCE_COLUMNS = ("_confidence", "_sources")
 """The two last columns of a result that was asked for its sources."""
@@ -21,11 +22,16 @@ SOURCE_COLUMNS = ("_confidence", "_sources")
 _formula, _harmless = re.compile(FORMULA).match, re.compile(HARMLESS).fullmatch
 
 
-class Table(NamedTuple):
+@dataclass(frozen=True)
+class Table:
     """Named columns, and rows that hold only their filled cells."""
 
     columns: list[str]
     rows: list[dict[str, Value]]
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """For the summary: what was guessed or left out in reading it."""
+    file: Path | None = field(default=None, compare=False)
+    sheet: str = field(default="", compare=False)
 
 
 def guard(text: str) -> str:
@@ -39,7 +45,7 @@ def unguard(text: str) -> str:
 
 
 def beside(taken: Collection[str], names: Sequence[str]) -> list[str]:
-    """`names` for columns of our own, with as many underscores in front as it takes to be none of the user's."""
+    """`names` for the columns that we add, with underscores in front until none of them is `taken`."""
     while any(name in taken for name in names):
         names = [f"_{name}" for name in names]
     return list(names)
@@ -50,4 +56,5 @@ def without_sources(table: Table) -> Table:
     own, added = table.columns[:-2], table.columns[-2:]
     if not own or added != beside(own, SOURCE_COLUMNS):
         return table
-    return Table(own, [{column: value for column, value in row.items() if column not in added} for row in table.rows])
+    rows = [{column: value for column, value in row.items() if column not in added} for row in table.rows]
+    return replace(table, columns=own, rows=rows)
