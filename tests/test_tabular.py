@@ -44,6 +44,9 @@ SAVED = {
     "stray spaces": ' title , price\nAmélie , "1.320,00" \n "Good, Bad" ,01\u00a0\nFargo; Heat,12345678901234567890',
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
     "repeated header": CLEAN.replace("01\n", "01\ntitle,price\n"),
+    "units under the header": CLEAN.replace("price\n", "price\n,(€)\n"),
+    "labelled units": CLEAN.replace("price\n", "price\nUnit,EUR\n"),
+    "padded with a NUL": CLEAN.replace("Amélie", "Amélie\0"),
     "fenced": f"```csv\n{CLEAN}```\n",
     "markdown": "".join(f"| {line} |\n" for line in TABS.replace("\t", " | ").splitlines()).replace(
         "\n", "\n|---|---|\n", 1

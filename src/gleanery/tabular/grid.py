@@ -7,11 +7,17 @@ from statistics import median_low
 from typing import NamedTuple
 
 from gleanery.errors import InputError
+from gleanery.results import Value
 from gleanery.tabular import totals
 from gleanery.tabular.table import Table
+from gleanery.text.fold import fold
+from gleanery.text.languages.spreadsheets import UNIT_LABELS
 
 SAMPLE = 60
 """The lines that decide where the header is. Titles and notes above one are a few lines."""
+
+MAX_UNIT = 12
+"""Characters. Room for "(thousands)"."""
 
 _NUMBER = re.compile(r"[-+]?[$€£¥]? ?\d[\d.,:/ -]*[%$€£¥]?")
 """Dates and times too."""
@@ -24,7 +30,7 @@ class Line(NamedTuple):
     number: int
     cells: list[str]
     filled: dict[int, str]
-    """By position, without the spaces around them."""
+    """By position, without the spaces or the padding of NULs around them."""
     after_gap: bool
     """Whether the line above is empty."""
 
@@ -35,7 +41,7 @@ def lines(numbered: Iterable[tuple[int, list[str]]]) -> Iterator[Line]:
     after_gap = False
     for number, cells in numbered:
         positions.extend(range(len(positions), len(cells)))
-        if filled := {at: text for at in compress(positions, cells) if (text := cells[at].strip())}:
+        if filled := {at: text for at in compress(positions, cells) if (text := cells[at].strip("\0").strip())}:
             yield Line(number, cells, filled, after_gap)
         after_gap = not filled
 
@@ -63,12 +69,17 @@ def _holds_values(line: Line, below: list[Line]) -> bool:
     """Whether a line is like the rows below it in some column: a number above numbers, or a value that recurs."""
     below = [other for other in below if other.filled != line.filled]
     for at, text in line.filled.items():
-        column = [other.filled[at] for other in below if at in other.filled]
         # A year may head a column of other numbers.
         kind = _YEAR if _YEAR.fullmatch(text) else _NUMBER
-        if text in column or (kind.fullmatch(text) and 2 * sum(bool(kind.fullmatch(x)) for x in column) > len(column)):
+        if any(other.filled.get(at) == text for other in below) or (kind.fullmatch(text) and _mostly(kind, at, below)):
             return True
     return False
+
+
+def _mostly(kind: re.Pattern[str], at: int, rows: list[Line]) -> bool:
+    """Whether most of the filled cells of a column are of this kind."""
+    column = [row.filled[at] for row in rows if at in row.filled]
+    return 2 * sum(bool(kind.fullmatch(text)) for text in column) > len(column)
 
 
 def _after_title(sample: list[Line]) -> int:
@@ -94,7 +105,7 @@ def to_table(all_lines: Iterator[Line], name: str, unit: str) -> Table:
     where = f"{name}, {unit} {header.number}"
     columns = _columns(header, where)
     indexed = bool(body) and _is_indexed(header, body[0])
-    numbers, rows = [], []
+    rows = []
     for line in chain(body, all_lines):
         if indexed and line.filled.get(0, "").isdecimal():
             del line.filled[0]
@@ -106,27 +117,40 @@ def to_table(all_lines: Iterator[Line], name: str, unit: str) -> Table:
             )
         # Files that were joined end to end repeat their header.
         if line.filled and (line.filled != columns or len(columns) == 1):
-            numbers.append(line.number)
-            rows.append(line.filled)
+            rows.append(line._replace(cells=[]))
     notes = []
     if top:
         notes.append(f"{where} was taken for the header, and what stands above it was left out.")
     elif len(columns) > 1 and _holds_values(header, body):
-        notes.append(
-            f"{where} was taken for the header, but looks like a row. If it is one, add column names above it."
-        )
-    sums = set(totals.total_rows(rows))
-    if sums:
-        listed = ", ".join(str(numbers[position]) for position in sorted(sums)[:10]) + " and more" * (len(sums) > 10)
-        notes.append(f"{name}: left out the totals on {unit}{'s' * (len(sums) > 1)} {listed}.")
-    if len(rows) > 1 and len(rows) - 1 not in sums and totals.says_total(rows[-1]):
-        notes.append(
-            f"{name}, {unit} {numbers[-1]} was kept: it says 'total', but is not the sum of the rows above it."
-        )
-    kept = (row for position, row in enumerate(rows) if position not in sums)
-    return Table(
-        list(columns.values()), [{columns[at]: text for at, text in row.items()} for row in kept], tuple(notes)
+        notes.append(f"{where} was taken for the header, but looks like a row. If so, add column names above it.")
+    if rows and _holds_units(rows[0], rows[1:SAMPLE]):
+        units = rows.pop(0)
+        notes.append(f"{name}: left out the units on {unit} {units.number} ({', '.join(units.filled.values())}).")
+    rows, about_totals = _without_totals(rows, name, unit)
+    named: list[dict[str, Value]] = [{columns[at]: text for at, text in row.filled.items()} for row in rows]
+    return Table(list(columns.values()), named, (*notes, *about_totals))
+
+
+def _holds_units(line: Line, below: list[Line]) -> bool:
+    """Whether a line has only short words such as "kg", each above a column of numbers, and names no thing."""
+    units = {at: text for at, text in line.filled.items() if fold(text) not in UNIT_LABELS}
+    names_nothing = bool(below) and min(units, default=0) > min(below[0].filled)
+    return names_nothing and all(
+        len(text) <= MAX_UNIT and totals.amount(text) is None and _mostly(_NUMBER, at, below)
+        for at, text in units.items()
     )
+
+
+def _without_totals(rows: list[Line], name: str, unit: str) -> tuple[list[Line], list[str]]:
+    """The rows that are no totals, and notes on the others."""
+    sums = {rows[position].number for position in totals.total_rows([row.filled for row in rows])}
+    notes = []
+    if sums:
+        listed = ", ".join(map(str, sorted(sums)[:10])) + " and more" * (len(sums) > 10)
+        notes.append(f"{name}: left out the totals on {unit}{'s' * (len(sums) > 1)} {listed}.")
+    if len(rows) > 1 and rows[-1].number not in sums and totals.says_total(rows[-1].filled):
+        notes.append(f"{name}, {unit} {rows[-1].number} was kept: it says 'total', but is no sum of the rows above.")
+    return [row for row in rows if row.number not in sums], notes
 
 
 def _columns(header: Line, where: str) -> dict[int, str]:

@@ -9,6 +9,9 @@ TOTALS: Final = (
 )
 """In the first cell of a row that adds up the rows above it."""
 
+UNIT_LABELS: Final = ("unit", "units", "einheit", "unite", "unidad", "单位")
+"""In the first cell of a row under the header that gives each column's unit."""
+
 COVER_NAMES: Final = (
     *("cover", "cover sheet", "cover page", "title", "title page", "front page", "readme", "read me", "about", "info"),
     *("information", "intro", "introduction", "instructions", "notes", "contents", "table of contents", "metadata"),
