@@ -1,6 +1,7 @@
 """Files that appear whole or not at all."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,10 +13,13 @@ PARTIAL = ".partial"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` once it is complete and on disk."""
+    """A new file that takes the place of `path` once it is complete and on disk. It keeps the old file's mode."""
     partial = path.with_name(f".{path.name[:64]}.{uuid.uuid4().hex[:8]}{PARTIAL}")
     try:
         with partial.open("xb") as file:
+            # Before anything is written, so that a private file's new content is never readable by others.
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())

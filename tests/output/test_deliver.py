@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import subprocess
@@ -6,8 +7,8 @@ import sys
 import pytest
 from rich.cells import cell_len
 
-from gleanery import GleaneryError, Result, UsageError
-from gleanery.cli.deliver import deliver, say
+from gleanery import Corpus, GleaneryError, Result, UsageError, cli
+from gleanery.cli.deliver import deliver, say, show
 from gleanery.output.preview import as_text
 from gleanery.results import Findings
 
@@ -131,3 +132,72 @@ def test_repr_and_notebook(result_of):
     html = result._repr_html_()
     assert "&lt;script&gt;霸" in html and "<script" not in html and "<i>" not in html
     assert "No page matched" in repr(Result(Findings([], [], ["No page matched"])))
+
+
+@posix
+def test_a_replaced_file_keeps_its_mode(tmp_path, result_of):
+    (tmp_path / "t.csv").touch(0o600)
+    result_of([{"a": "b"}]).write(tmp_path / "t.csv")
+    assert ((tmp_path / "t.csv").read_text(), (tmp_path / "t.csv").stat().st_mode & 0o777) == ("a\nb\n", 0o600)
+
+
+def test_the_files_that_a_corpus_came_from_are_never_replaced(tmp_path, result_of):
+    pages, corpus = tmp_path / "pages", tmp_path / "corpus"
+    pages.mkdir()
+    saved = {
+        pages / "a b.html": '<link rel="canonical" href="https://a.example/"><p>One',
+        pages / "more.jsonl": '{"url": "https://a.example/2", "html": "<p>Two"}\n',
+        tmp_path / "alone.html": "<p>Three",
+    }
+    for file, content in saved.items():
+        file.write_text(content)
+    Corpus(corpus, workers=1).add(pages, tmp_path / "alone.html")
+    result = result_of([{"a": "b"}], inputs=[corpus])
+    for file, content in saved.items():
+        with pytest.raises(UsageError, match="came from it"):
+            result.write(file)
+        assert file.read_text() == content
+    for name in 2 * ["report.html", "out.jsonl"]:
+        result.write(pages / name)
+
+
+@posix
+def test_closed_standard_streams(tmp_path):
+    (tmp_path / "t.csv").write_text("tool\nSaw\n")
+
+    def run(words):
+        line = f"'{sys.executable}' -m gleanery {words}"
+        done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
+        return done.returncode, done.stdout, done.stderr
+
+    closed = (1, "", "gleanery: standard output is closed, so the result has nowhere to go\n")
+    assert run("schema t.csv --merge >&-") == run("--version >&-") == closed
+    assert run("schema t.csv --merge 2>&-") == (0, "tool\nSaw\n", "")
+    (tmp_path / "page.html").write_text("<p>We sell spices such as cumin and mace.")
+    assert run("names page.html spices -o out.csv <&- >&- 2>&-")[0] == 0
+    assert (tmp_path / "out.csv").read_text() == "name\ncumin\nmace\n"
+
+
+def test_a_closed_pipe_on_windows(tmp_path, monkeypatch):
+    def closed(text):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    with (tmp_path / "pipe").open("w") as pipe, monkeypatch.context() as patch:
+        patch.setattr(pipe, "write", closed)
+        patch.setattr(sys, "stdout", pipe)
+        with pytest.raises(GleaneryError, match="Invalid argument"):
+            patch.setattr(sys, "platform", "linux")
+            show(["a"])
+        patch.setattr(sys, "platform", "win32")
+        show(["a"])
+
+
+@pytest.mark.parametrize("error", [MemoryError(), OSError(errno.ENOMEM, "Cannot allocate memory")])
+def test_running_out_of_memory_is_a_message(monkeypatch, capsys, error):
+    def exhausted():
+        raise error
+
+    monkeypatch.setattr(cli, "app", exhausted)
+    with pytest.raises(SystemExit, match="1"):
+        cli.main()
+    assert capsys.readouterr().err.startswith("gleanery: out of memory.")

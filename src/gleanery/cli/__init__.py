@@ -1,14 +1,17 @@
 """The command line: a thin layer over the Python interface. Commands import it only when they run."""
 
+import errno
 import gc
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from gleanery.cli import add, apply, info, names, records, remove, rows, schema, table
-from gleanery.cli.deliver import say
+from gleanery.cli.deliver import fill_closed_streams, say, show
 from gleanery.errors import GleaneryError, UsageError
+
+_OUT_OF_MEMORY = "out of memory. Try fewer --workers, fewer pages at a time, or a machine with more memory"
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -29,7 +32,7 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"gleanery {version('gleanery')}")
+        show([f"gleanery {version('gleanery')}"])
         raise typer.Exit
 
 
@@ -42,13 +45,22 @@ def _program(
     """Tables from web pages, from a few examples, with a source for every value."""
 
 
+def _fail(message: str, code: int = 1) -> NoReturn:
+    say(f"gleanery: {message}".splitlines())
+    sys.exit(code)
+
+
 def main() -> None:
     """Run a command, and turn its failure into a message and an exit code."""
+    fill_closed_streams()
     try:
         app()
     except GleaneryError as error:
-        say(f"gleanery: {error}".splitlines())
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        _fail(_OUT_OF_MEMORY)
+    except OSError as error:
+        _fail(_OUT_OF_MEMORY if error.errno == errno.ENOMEM else str(error))
     finally:
         # Python would otherwise search the whole result for garbage on its way out.
         gc.freeze()

@@ -1,5 +1,6 @@
 """Handing a result over: data to a file or standard output, the summary to standard error."""
 
+import errno
 import os
 import shutil
 import sys
@@ -20,11 +21,39 @@ TERMINAL_ROWS = 40
 """About a screen. Whoever wants more pipes the result or writes a file."""
 
 
+def fill_closed_streams() -> None:
+    """Put the null device in place of each standard stream that the program was started without.
+
+    Libraries expect all three, and the next file to be opened would otherwise take a closed stream's descriptor.
+    """
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            stream = Path(os.devnull).open(mode, encoding="utf-8")  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
+
+
 def say(lines: Iterable[str]) -> None:
     """Tell the user, on standard error."""
-    with _until_closed(sys.stderr):
+    _print(lines, sys.stderr)
+
+
+def show(lines: Iterable[str]) -> None:
+    """Write text that is a command's result to standard output."""
+    _check_stdout()
+    _print(lines, sys.stdout)
+
+
+def _print(lines: Iterable[str], stream: TextIO) -> None:
+    with _until_closed(stream):
         for line in lines:
-            print(printable(line), file=sys.stderr)
+            # The stream's encoding may be a code page that lacks some of a page's letters.
+            print(printable(line).encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+
+
+def _check_stdout() -> None:
+    if sys.__stdout__ is None:
+        raise GleaneryError("standard output is closed, so the result has nowhere to go")
 
 
 def deliver(
@@ -36,6 +65,8 @@ def deliver(
     """Check that `output` can be written and is none of the `inputs`, then ask the question and hand over."""
     if output:
         check_output(output, inputs, formats)
+    else:
+        _check_stdout()
     result = question()
     notes = _save(result, output) if output else _show(result)
     say([*result.summary, *notes])
@@ -71,5 +102,6 @@ def _until_closed(stream: TextIO) -> Iterator[None]:
     except OSError as error:
         # Python flushes the stream again as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if not isinstance(error, BrokenPipeError):
+        # Windows reports a pipe that its reader has closed as EINVAL.
+        if error.errno != errno.EPIPE and (error.errno, sys.platform) != (errno.EINVAL, "win32"):
             raise GleaneryError(f"cannot write to {stream.name}: {error.strerror}") from error

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
-from gleanery.output.terminal import printable
+from gleanery.cli.deliver import show
 
 
 def info(
@@ -18,5 +18,4 @@ def info(
     """
     from gleanery import Corpus
 
-    for line in Corpus(corpus).info().lines(everything):
-        echo(printable(line))
+    show(Corpus(corpus).info().lines(everything))

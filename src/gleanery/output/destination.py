@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -37,6 +38,8 @@ def check_output(path: Path, inputs: Iterable[object] = (), formats: Collection[
             raise UsageError(f"cannot write {path}: it would replace the input {source}. Choose another name")
         if path.suffix.lower() not in _NEVER_PAGES and any(_same(target, file) for file in source.rglob("*")):
             raise UsageError(f"cannot write {path}: it would replace a file of the input {source}. Write it elsewhere")
+        if path.suffix.lower() not in _NEVER_PAGES and _fed_corpus(target, source):
+            raise UsageError(f"cannot write {path}: pages of the corpus {source} came from it. Choose another name")
 
 
 def input_paths(inputs: Iterable[object]) -> list[Path]:
@@ -61,6 +64,33 @@ def writing(path: Path) -> Iterator[BinaryIO]:
             yield file
     except OSError as error:
         raise GleaneryError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _fed_corpus(target: Path, corpus: Path) -> bool:
+    """Whether `corpus` is one, and got pages from the file `target`. An earlier result beside the pages gave none."""
+    from gleanery.corpus.page import RawPage
+    from gleanery.corpus.store import Store, is_corpus
+    from gleanery.sources.local import open_source
+
+    if not is_corpus(corpus):
+        return False
+    store = Store(corpus)
+    sources = [Path(os.path.realpath(name)) for name in store.manifest.sources if os.path.isabs(name)]  # noqa: PTH117
+    if not sources or not store.manifest.shards:
+        return False
+    if target in sources:
+        return True
+    if target.suffix.lower() in (".jsonl", ".json", ".parquet"):
+        # The pages in such a file are stored under their own addresses, so only reading it can tell.
+        in_source = any(target.is_relative_to(source) for source in sources)
+        return in_source and any(isinstance(item, RawPage) for item in open_source(target).items)
+    return any(_same(target, file) for file in _saved_files(store.all_pages()["origin"]))
+
+
+def _saved_files(origins: Iterable[str]) -> Iterator[Path]:
+    from urllib.request import url2pathname
+
+    return (Path(url2pathname(urlsplit(url).path)) for url in origins if url.startswith("file:"))
 
 
 def _same(target: Path, other: Path) -> bool:
