@@ -1,6 +1,7 @@
 """Every command on a real Dask scheduler with two worker processes, against the same command run locally."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -8,9 +9,11 @@ import pytest
 from bridges import BRIDGES, PAIRS, details, listing
 from typer.testing import CliRunner
 
+from gleanery import Corpus, GleaneryError
 from gleanery.cli import app
 from gleanery.corpus import ingest
 from gleanery.corpus.store import Store
+from gleanery.parallel import Executor
 
 distributed = pytest.importorskip("distributed")
 
@@ -65,14 +68,15 @@ class Cluster:
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", "--scheduler-file", "scheduler.json"]
         return subprocess.Popen([*command, *loopback, *options], cwd=self.folder, stderr=subprocess.DEVNULL)
 
-    def ready(self):
+    def ready(self, workers=2):
         """Replace a dead worker, and give the scheduler's address."""
         self.workers = [worker for worker in self.workers if worker.poll() is None]
-        while len(self.workers) < 2:
+        while len(self.workers) < workers:
             options = ["--no-nanny", "--nthreads", "1", "--local-directory", ".", "--preload", "mortal.py"]
             self.workers.append(self.start("worker", *options))
         with distributed.Client(scheduler_file=self.folder / "scheduler.json", set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
+            if workers:
+                client.wait_for_workers(workers, timeout=60)
             return client.scheduler.address
 
     def run(self, *words, kill):
@@ -134,3 +138,40 @@ def test_a_question_has_the_same_answer(cluster, folder, question):
     for kill in (False, True):
         cluster.run(*QUESTIONS[question], "-o", f"{question}-{kill}.jsonl", kill=kill)
         assert (folder / f"{question}-{kill}.jsonl").read_bytes() == local
+
+
+def test_a_scheduler_without_workers_is_named(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("gleanery.parallel.cluster.WORKER_WAIT_SECONDS", 0)
+    empty = Cluster(tmp_path)
+    try:
+        with Executor(cluster=empty.ready(0)) as executor, pytest.raises(GleaneryError, match="has had no workers"):
+            list(executor.map(abs, [1, 2]))
+    finally:
+        empty.stop()
+    assert "Waiting for the Dask scheduler" in caplog.text
+
+
+def test_a_lost_scheduler_is_a_message(tmp_path, folder):
+    doomed = Cluster(tmp_path)
+    try:
+        command = [sys.executable, "-m", "gleanery", *QUESTIONS["names"], "--cluster", doomed.ready(0)]
+        quick = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=quick) as process:
+            assert "Waiting" in process.stderr.readline()
+            doomed.scheduler.kill()
+            said = process.stderr.read()
+    finally:
+        doomed.stop()
+    assert process.returncode == 1
+    assert "gleanery: lost the Dask scheduler" in said and "Traceback" not in said
+
+
+def test_workers_that_cannot_see_the_pages(cluster, folder, monkeypatch, caplog):
+    with Executor(cluster=cluster.ready()) as executor:
+        executor.check_shared(folder)
+        with pytest.raises(GleaneryError, match="workers cannot see"):
+            executor.check_shared(folder / "elsewhere")
+    monkeypatch.setattr("gleanery.parallel.cluster.Cluster.sees", lambda self, folder: False)
+    names = Corpus("pages.jsonl", cluster=cluster.ready()).names("bridges")
+    assert [row.values for row in names] == [row.values for row in Corpus("corpus", workers=1).names("bridges")]
+    assert "so this runs here" in caplog.text

@@ -77,3 +77,12 @@ def test_no_task_waits_behind_one_that_is_stuck(tmp_path):
 
     with Executor(2) as executor:
         assert all(executor.map(task, range(6)))
+
+
+def test_workers_end_when_their_parent_is_killed():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", WAITING.format(True)], **pipes) as process:
+        assert process.stdout.readline().startswith(b"busy")
+        process.kill()
+        # This returns only when the workers have let go of the pipes too.
+        process.communicate(timeout=60)

@@ -44,6 +44,7 @@ def add(
             raise UsageError("--include and --exclude choose among URLs, and no source is on the web")
         with writing(folder) as store:
             set_aside_damage(store, {one.name for one in opened})
+            executor.check_shared(folder)
             tallies = ingest(store, [Source(one.name, _counted(one, progress)) for one in opened], executor)
             if web.cache_info().currsize:
                 web().committed()

@@ -28,7 +28,9 @@ def ask(location: Path, miner: Miner, executor: Executor, searching: Searching |
 
         return harvest(location, lambda shards: miner(shards, executor), executor, searching)
     if source is None:
-        return miner(Store(location).shards(), executor)
+        shards = Store(location).shards()
+        executor.check_shared(location)
+        return miner(shards, executor)
     return _ask_source(source, miner, executor)
 
 
@@ -45,7 +47,7 @@ def _ask_source(source: str, miner: Miner, executor: Executor) -> Findings:
     from gleanery.api.add import add
     from gleanery.api.tallies import all_failed, describe, is_damaged
 
-    with TemporaryDirectory(prefix="gleanery-") as scratch:
+    with TemporaryDirectory(prefix="gleanery-") as scratch, executor.reaching(Path(scratch)) as executor:
         ((name, tally),) = add(Path(scratch), [source], executor).items()
         if all_failed([tally]):
             raise InputError("\n".join(["no page could be read", *describe(name, tally)]))

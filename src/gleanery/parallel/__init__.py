@@ -1,6 +1,7 @@
 """The one way to spread work: a pure function, mapped over shards, in this process, a process pool or Dask."""
 
 import gc
+import logging
 import os
 import signal
 import threading
@@ -8,13 +9,19 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from importlib import import_module
 from itertools import chain, islice
-from typing import Any, Self, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from gleanery.errors import GleaneryError, MissingExtraError, UsageError
+from gleanery.errors import GleaneryError, UsageError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+    from gleanery.parallel.cluster import Cluster
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -52,14 +59,14 @@ class Executor:
         if workers is not None and workers < 1:
             raise UsageError(f"the number of workers must be 1 or more, not {workers}")
         self._workers = workers
-        self._cluster = cluster
-        self._client: Any = None
+        self._address = cluster
+        self._cluster: Cluster | None = None
+        self._lifeline: tuple[Connection, ...] = ()
         self._pool: Any = None
         self._size = 0
         self._loaded: futures.Future[None] | None = None
         self._insist = workers is not None
-        """Workers that were asked for get tasks even if this process could do all before they have loaded."""
-        self._death: type[Exception] = futures.BrokenExecutor
+        """With an explicit number of workers, wait for them to start even if this process could finish alone."""
 
     def __enter__(self) -> Self:
         self._collecting = gc.get_threshold()
@@ -88,33 +95,59 @@ class Executor:
         first = list(islice(tasks, 2))
         tasks, lone = chain(first, tasks), len(first) < 2
         try:
-            if isolated or self._cluster:
+            if isolated or self._address:
                 # A lone task does not wait for a process on every core to start.
                 yield from self._hand_out(function, tasks, lone)
             elif lone or self.workers == 1:
                 yield from map(function, tasks)
             else:
                 yield from self._share(function, tasks)
-        except self._death as error:
+        except futures.BrokenExecutor as error:
             self.close()
             raise WorkerDiedError("a worker process died; the machine may be out of memory") from error
 
+    def check_shared(self, folder: Path) -> None:
+        """Raise unless a cluster's workers see `folder`, which exists, at the same path."""
+        if not self._shares(folder):
+            raise GleaneryError(
+                f"the cluster's workers cannot see {folder.absolute()}. Keep the corpus on shared storage"
+            )
+
+    def reaching(self, scratch: Path) -> AbstractContextManager["Executor"]:
+        """This executor, or local processes if a cluster's workers cannot see the temporary folder `scratch`."""
+        if self._shares(scratch):
+            return nullcontext(self)
+        logging.getLogger("gleanery").warning(
+            "The cluster's workers cannot see %s, so this runs here. To use them, first `add` the source to a corpus "
+            "on shared storage, or set TMPDIR to a shared folder",
+            scratch.parent,
+        )
+        return Executor()
+
+    def _shares(self, folder: Path) -> bool:
+        """Whether every worker sees `folder`, which exists, at the same path. Local workers always do."""
+        return not self._address or self._connect(self._address).sees(folder.absolute())
+
     def close(self) -> None:
         """Stop the workers. The next `map` starts new ones."""
-        if self._client is not None:
-            self._client.close()
+        if self._cluster is not None:
+            self._cluster.close()
         elif self._pool is not None:
             self._pool.shutdown(kill_workers=True)
-        self._client = self._pool = self._loaded = None
+        for end in self._lifeline:
+            end.close()
+        self._cluster = self._pool = self._loaded = None
+        self._lifeline = ()
 
     def _hand_out(self, function: Callable[[T], R], tasks: Iterator[T], lone: bool) -> Iterator[R]:
         running: deque[futures.Future[R]] = deque()
+        result = self._connect(self._address).result if self._address else _result
         for task in tasks:
             running.append(self._submit(1 if lone else self.workers, function, task))
             if len(running) >= TASKS_PER_WORKER * self.workers:
-                yield _result(running.popleft())
+                yield result(running.popleft())
         while running:
-            yield _result(running.popleft())
+            yield result(running.popleft())
 
     def _share(self, function: Callable[[T], R], tasks: Iterator[T]) -> Iterator[R]:
         """Whichever process is free takes the next task.
@@ -144,9 +177,9 @@ class Executor:
             threads.shutdown(wait=False, cancel_futures=True)
 
     def _submit(self, processes: int, function: Callable[[T], R], task: T) -> "futures.Future[R]":
-        if self._cluster:
-            self._pool = self._pool or self._connect(self._cluster)
-        elif self._pool is None or self._size < processes:
+        if self._address:
+            return self._connect(self._address).submit(function, task)
+        if self._pool is None or self._size < processes:
             self.close()
             self._size = processes
             self._pool = self._spawn()
@@ -156,6 +189,8 @@ class Executor:
 
     def _spawn(self) -> Any:
         # Unlike multiprocessing, loky never runs the user's script again, so that script needs no __main__ guard.
+        from multiprocessing import Pipe
+
         from loky import ProcessPoolExecutor
 
         if os.name == "posix":
@@ -163,22 +198,17 @@ class Executor:
             from multiprocessing import resource_tracker
 
             resource_tracker.ensure_running()
+        self._lifeline = Pipe(duplex=False)
         with _interrupts_held():
-            return ProcessPoolExecutor(self._size, initializer=_follow, initargs=(os.getpid(),), env=_WORKER_ENV)
+            return ProcessPoolExecutor(self._size, initializer=_follow, initargs=self._lifeline[:1], env=_WORKER_ENV)
 
-    def _connect(self, address: str) -> Any:
-        try:
-            from distributed import Client, KilledWorker
-        except ImportError as error:
-            raise MissingExtraError("--cluster", "cluster") from error
-        self._death = KilledWorker
-        connect: Any = Client
-        try:
-            self._client = connect(address, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise GleaneryError(f"cannot reach the Dask scheduler at {address}: {error}") from error
-        self._workers = max(1, sum(self._client.nthreads().values()))
-        return self._client.get_executor(pure=False)
+    def _connect(self, address: str) -> "Cluster":
+        if self._cluster is None:
+            from gleanery.parallel.cluster import Cluster
+
+            self._cluster = Cluster(address)
+            self._workers = self._cluster.threads()
+        return self._cluster
 
 
 def _load(module: str) -> None:
@@ -205,14 +235,18 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+def _follow(lifeline: "Connection") -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed.
+
+    The parent never writes to `lifeline`, and the system closes its end when it dies. Watching the parent's process id
+    would not do: on Windows it never changes.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
