@@ -111,7 +111,17 @@ def test_parquet_in_batches_is_the_whole_frame(result_of, tmp_path, monkeypatch)
     result = result_of([{"name": str(n), f"label {n % 4}": ["a", "b"] if n == 22 else "c"} for n in range(23)])
     result.write(tmp_path / "t.parquet")
     assert pl.read_parquet(tmp_path / "t.parquet").equals(result.to_polars())
-    assert result.to_polars()["label 2"].to_list()[-5:] == [["c"], None, None, None, ["a", "b"]]
+    assert result.to_polars()["label 2"].to_list()[-5:] == ["c", None, None, None, "a; b"]
+
+
+@pytest.mark.parametrize(
+    ("lists", "typed", "last"), [(1, False, "1; 2"), (1, True, "1; 2"), (2, False, ["1", "2"]), (2, True, [1, 2])]
+)
+def test_a_column_holds_lists_only_if_many_of_its_cells_do(result_of, tmp_path, lists, typed, last):
+    result = result_of([{"a": "7"}] * 4 + [{"a": ["1", "2"]}] * lists, typed=typed)
+    result.write(tmp_path / "t.parquet")
+    assert result.to_polars()["a"].to_list()[-1] == last
+    assert pl.read_parquet(tmp_path / "t.parquet").equals(result.to_polars())
 
 
 def test_nothing_is_typed_unasked(result_of):

@@ -1,5 +1,6 @@
 """A question's arguments, from the forms in which people give them to those that the miners take."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -33,12 +34,14 @@ def several(texts: str | Sequence[str]) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
-def check(method: Method = "default", min_confidence: float = MIN_CONFIDENCE) -> None:
+def check(method: Method = "default", min_confidence: float = MIN_CONFIDENCE, min_fill: float = 0) -> None:
     """Refuse what the command line's types would have refused."""
     if method not in get_args(Method):
         raise UsageError(f"the method must be 'default' or 'paper', not {method!r}")
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"the least confidence must be from 0 to 1, not {min_confidence}")
+    if not 0 <= min_fill <= 1:
+        raise UsageError(f"the least fill must be a share from 0 to 1, not {min_fill}")
 
 
 def loaded(source: T) -> T | Table:
@@ -106,19 +109,17 @@ def rows_question(
     )
 
 
-def pick(findings: Findings, wanted: Sequence[str]) -> Findings:
-    """The findings with only some columns, in that order. A text may name several, joined by commas."""
-    if not wanted or not findings.rows:
+def pick(findings: Findings, wanted: Sequence[str], min_fill: float = 0) -> Findings:
+    """The findings with only the `wanted` columns, in that order, and of those only the ones that enough rows fill."""
+    if not (wanted or min_fill) or not findings.rows:
         return findings
-    spelled = {column.casefold(): column for column in reversed(findings.columns)} | {c: c for c in findings.columns}
-    columns = []
-    for name in (
-        part.strip() for text in wanted for part in ([text] if text.casefold() in spelled else text.split(","))
-    ):
-        if not (column := spelled.get(name) or spelled.get(name.casefold())):
-            near = get_close_matches(name, findings.columns, 5, 0.5) or findings.columns[:10]
-            raise UsageError(f"the table has no column {name!r}; it has {', '.join(map(repr, near))}, among others")
-        columns.append(column)
+    columns = dict.fromkeys(_named_columns(findings, wanted) if wanted else findings.columns)
+    summary = findings.summary
+    if min_fill:
+        filled = Counter(column for row in findings.rows for column, value in row.values.items() if value)
+        kept = dict.fromkeys(column for column in columns if filled[column] / len(findings.rows) >= min_fill)
+        summary = [*summary, f"Columns dropped by --min-fill: {len(columns) - len(kept):,} of {len(columns):,}."]
+        columns = kept
 
     def picked(row: Row) -> Row:
         evidence = [
@@ -128,4 +129,18 @@ def pick(findings: Findings, wanted: Sequence[str]) -> Findings:
         ]
         return Row({column: row.values.get(column) for column in columns}, row.confidence, evidence)
 
-    return replace(findings, columns=list(dict.fromkeys(columns)), rows=mapped(picked, findings.rows))
+    return replace(findings, columns=list(columns), rows=mapped(picked, findings.rows), summary=summary)
+
+
+def _named_columns(findings: Findings, wanted: Sequence[str]) -> list[str]:
+    """A text may name several columns, joined by commas."""
+    spelled = {column.casefold(): column for column in reversed(findings.columns)} | {c: c for c in findings.columns}
+    columns = []
+    for name in (
+        part.strip() for text in wanted for part in ([text] if text.casefold() in spelled else text.split(","))
+    ):
+        if not (column := spelled.get(name) or spelled.get(name.casefold())):
+            near = get_close_matches(name, findings.columns, 5, 0.5) or findings.columns[:10]
+            raise UsageError(f"the table has no column {name!r}; it has {', '.join(map(repr, near))}, among others")
+        columns.append(column)
+    return columns

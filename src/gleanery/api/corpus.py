@@ -63,6 +63,8 @@ class Corpus:
         key: str | Sequence[str] = (),
         value_patterns: Mapping[str, str] | None = None,
         method: Method = "default",
+        columns: str | Sequence[str] = (),
+        typed: bool = False,
         wrong: "TableSource | None" = None,
         min_confidence: float = MIN_CONFIDENCE,
         save_patterns: str | Path | None = None,
@@ -76,7 +78,7 @@ class Corpus:
 
         examples, wrong = arguments.loaded(examples), arguments.loaded(wrong)
         question = arguments.rows_question(examples, key, value_patterns, method, min_confidence, wrong)
-        return self._ask(partial(mine, question), [examples, wrong], search, ("rows", save_patterns))
+        return self._ask(partial(mine, question), [examples, wrong], search, ("rows", save_patterns), columns, typed)
 
     def names(
         self,
@@ -106,6 +108,9 @@ class Corpus:
         *,
         type: str | None = None,
         method: Method = "default",
+        columns: str | Sequence[str] = (),
+        min_fill: float = 0,
+        typed: bool = False,
         wrong: "TableSource | None" = None,
         min_confidence: float = MIN_CONFIDENCE,
         save_patterns: str | Path | None = None,
@@ -125,7 +130,7 @@ class Corpus:
             counts.append(len(findings.rows))
             return findings
 
-        return self._ask(miner, [wrong], search, ("records", save_patterns))
+        return self._ask(miner, [wrong], search, ("records", save_patterns), columns, typed, min_fill)
 
     def table(
         self,
@@ -136,7 +141,9 @@ class Corpus:
         key: str | Sequence[str] = (),
         schema: "SchemaSource | None" = None,
         columns: str | Sequence[str] = (),
+        min_fill: float = 0,
         typed: bool = False,
+        merge: bool = True,
         wrong: "TableSource | None" = None,
         min_confidence: float = MIN_CONFIDENCE,
         save_patterns: str | Path | None = None,
@@ -145,6 +152,7 @@ class Corpus:
         """One row for each thing, with every fact that any site states. Give examples, a type or labels, or several.
 
         `schema` is an edited result of `schema`. `columns` picks some, and `typed` gives them real types.
+        `min_fill` drops the columns that a smaller share of the rows fill. Without `merge`, each record is a row.
         """
         from gleanery.table import Question, mine
 
@@ -158,9 +166,16 @@ class Corpus:
             arguments.decisions(edited),
             min_confidence,
             arguments.wrong_rows(wrong),
+            merge,
         )
         return self._ask(
-            partial(mine, question), [examples, edited, wrong], search, ("table", save_patterns), columns, typed
+            partial(mine, question),
+            [examples, edited, wrong],
+            search,
+            ("table", save_patterns),
+            columns,
+            typed,
+            min_fill,
         )
 
     def apply(
@@ -168,13 +183,15 @@ class Corpus:
         patterns_file: str | Path,
         *,
         columns: str | Sequence[str] = (),
+        min_fill: float = 0,
         typed: bool = False,
+        merge: bool = True,
         min_confidence: float = MIN_CONFIDENCE,
     ) -> Result:
         """Run saved patterns on these pages. The summary names each site whose yield has collapsed."""
         arguments.check(min_confidence=min_confidence)
-        miner = partial(patterns.apply, patterns.read(Path(patterns_file)), min_confidence)
-        return self._ask(miner, [patterns_file], {}, columns=columns, typed=typed)
+        miner = partial(patterns.apply, patterns.read(Path(patterns_file)), min_confidence, merge=merge)
+        return self._ask(miner, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill)
 
     def _ask(
         self,
@@ -184,7 +201,9 @@ class Corpus:
         saving: tuple[patterns.Job, str | Path | None] | None = None,
         columns: str | Sequence[str] = (),
         typed: bool = False,
+        min_fill: float = 0,
     ) -> Result:
+        arguments.check(min_fill=min_fill)
         inputs = [self.path, *inputs]
         job, file = saving or ("rows", None)
         learned: list[patterns.PatternFile] = []
@@ -200,4 +219,4 @@ class Corpus:
             findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search)), inputs)
         if file:
             write_json(Path(file), learned[0])
-        return Result(arguments.pick(findings, arguments.several(columns)), typed=typed, inputs=inputs)
+        return Result(arguments.pick(findings, arguments.several(columns), min_fill), typed=typed, inputs=inputs)

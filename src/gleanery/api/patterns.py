@@ -69,14 +69,23 @@ def read(path: Path) -> PatternFile:
         raise InputError(f"{path} is not a file that --save-patterns wrote: {error}") from None
 
 
-def apply(saved: PatternFile, min_confidence: float, shards: Sequence[Shard], executor: Executor) -> Findings:
+def apply(
+    saved: PatternFile, min_confidence: float, shards: Sequence[Shard], executor: Executor, merge: bool = True
+) -> Findings:
     """What the saved patterns read, with a line in the summary for each site that no longer yields as it did."""
     if not saved.patterns:
         return Findings(saved.columns, [], ["Nothing found: the file has no patterns, as its question found nothing."])
-    found: Findings = import_module(_MODULES[saved.job]).apply(saved.patterns, shards, executor)
-    rows = Spool(Row, (row for row in found.rows if row.confidence >= min_confidence)).items()
+    options = {"merge": merge} if saved.job == "table" else {}
+    found: Findings = import_module(_MODULES[saved.job]).apply(saved.patterns, shards, executor, **options)
+    read = found.rows if merge or saved.job == "table" else _unmerged(found.rows)
+    rows = Spool(Row, (row for row in read if row.confidence >= min_confidence)).items()
     columns = list(dict.fromkeys((*saved.columns, *found.columns)))
     return replace(found, columns=columns, rows=rows, summary=list(_summary(saved, _yields(found, shards), len(rows))))
+
+
+def _unmerged(rows: Sequence[Row]) -> Iterator[Row]:
+    """A row for each page that states one."""
+    return (Row(item.values, row.confidence, [item]) for row in rows for item in row.evidence)
 
 
 def _yields(findings: Findings, shards: Sequence[Shard]) -> dict[str, Yield]:

@@ -44,6 +44,7 @@ def schema(
     schema: "SchemaSource | None" = ...,
     merge: bool,
     columns: str | Sequence[str] = ...,
+    min_fill: float = ...,
     typed: bool = ...,
 ) -> Result: ...
 def schema(
@@ -52,6 +53,7 @@ def schema(
     schema: "SchemaSource | None" = None,
     merge: bool = False,
     columns: str | Sequence[str] = (),
+    min_fill: float = 0,
     typed: bool = False,
 ) -> Result:
     """Find which labels mean the same, in the results of `records` or in tables of your own.
@@ -62,9 +64,9 @@ def schema(
     """
     if not sources:
         raise UsageError("schema needs at least one source: the output of `records`, or a table")
-    if (columns or typed) and not merge:
-        raise UsageError("--columns and --typed are for the merged table; add --merge")
-    arguments.check(method)
+    if (columns or min_fill or typed) and not merge:
+        raise UsageError("--columns, --min-fill and --typed are for the merged table; add --merge")
+    arguments.check(method, min_fill=min_fill)
     edited = arguments.loaded_schema(schema)
     decided = arguments.decisions(edited)
     statements, tables = read_statements(sources)
@@ -75,7 +77,7 @@ def schema(
     filled = [statement for statement in statements if any(statement.record.values.values())]
     table = assemble(filled, decided=decided, method=method).findings
     table = table if filled else Findings([], [], ["Nothing found: the sources have no records."])
-    table = arguments.pick(arguments.with_notes(table, inputs), arguments.several(columns))
+    table = arguments.pick(arguments.with_notes(table, inputs), arguments.several(columns), min_fill)
     return Result(table, typed=typed, inputs=inputs)
 
 

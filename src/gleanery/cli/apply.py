@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from gleanery.cli.deliver import deliver
-from gleanery.cli.options import Cluster, Columns, CorpusArgument, MinConfidence, Output, Sources, Typed, Workers
+from gleanery.cli.options import (
+    Cluster,
+    Columns,
+    CorpusArgument,
+    MinConfidence,
+    MinFill,
+    NoMerge,
+    Output,
+    Sources,
+    Typed,
+    Workers,
+)
 from gleanery.results import MIN_CONFIDENCE
 
 if TYPE_CHECKING:
@@ -19,7 +30,9 @@ def apply(
     output: Output = None,
     sources: Sources = False,
     columns: Columns = None,
+    min_fill: MinFill = 0,
     typed: Typed = False,
+    no_merge: NoMerge = False,
     min_confidence: MinConfidence = MIN_CONFIDENCE,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -32,7 +45,14 @@ def apply(
 
     def answer() -> "Result":
         pages = Corpus(corpus, workers=workers, cluster=cluster)
-        result = pages.apply(patterns, columns=columns or (), typed=typed, min_confidence=min_confidence)
+        result = pages.apply(
+            patterns,
+            columns=columns or (),
+            min_fill=min_fill,
+            typed=typed,
+            merge=not no_merge,
+            min_confidence=min_confidence,
+        )
         return result.with_sources() if sources else result
 
     deliver(answer, output, [patterns, corpus])

@@ -37,3 +37,7 @@ SchemaOption = Annotated[
 ]
 Columns = Annotated[list[str] | None, Option(metavar="NAMES", help="Keep only these columns, joined by commas.")]
 Typed = Annotated[bool, Option("--typed", help="Give numbers, dates and quantities real types.")]
+MinFill = Annotated[
+    float, Option(min=0, max=1, metavar="SHARE", help="Drop the columns that fewer than this share of rows fill.")
+]
+NoMerge = Annotated[bool, Option("--no-merge", help="Give a row for each record, under the merged columns.")]

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gleanery.cli.options import Labels, MethodOption, SavePatterns, TypeOption
+from gleanery.cli.options import Columns, Labels, MethodOption, MinFill, SavePatterns, Typed, TypeOption
 from gleanery.cli.question import question
 
 if TYPE_CHECKING:
@@ -15,6 +15,9 @@ def records(
     labels: Labels = None,
     type: TypeOption = None,
     method: MethodOption = "default",
+    columns: Columns = None,
+    min_fill: MinFill = 0,
+    typed: Typed = False,
     save_patterns: SavePatterns = None,
     **shared: Any,
 ) -> "Result":
@@ -22,4 +25,13 @@ def records(
 
     Example: gleanery records ./corpus --label "Born|Birthday" --label Occupation -o people.jsonl
     """
-    return corpus.records(labels or (), type=type, method=method, save_patterns=save_patterns, **shared)
+    return corpus.records(
+        labels or (),
+        type=type,
+        method=method,
+        columns=columns or (),
+        min_fill=min_fill,
+        typed=typed,
+        save_patterns=save_patterns,
+        **shared,
+    )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from gleanery.cli.options import Key, MethodOption, SavePatterns
+from gleanery.cli.options import Columns, Key, MethodOption, SavePatterns, Typed
 from gleanery.cli.question import question
 from gleanery.errors import UsageError
 
@@ -22,6 +22,8 @@ def rows(
         list[str] | None, Option(metavar="COLUMN=REGEX", help="What a column's values look like. Repeat it.")
     ] = None,
     method: MethodOption = "default",
+    columns: Columns = None,
+    typed: Typed = False,
     save_patterns: SavePatterns = None,
     **shared: Any,
 ) -> "Result":
@@ -33,5 +35,12 @@ def rows(
         raise UsageError(f"--value-pattern takes COLUMN=REGEX, and {bare[0]!r} has no =")
     patterns = {column: regex for column, _, regex in (text.partition("=") for text in value_pattern or ())}
     return corpus.rows(
-        examples, key=key or (), value_patterns=patterns, method=method, save_patterns=save_patterns, **shared
+        examples,
+        key=key or (),
+        value_patterns=patterns,
+        method=method,
+        columns=columns or (),
+        typed=typed,
+        save_patterns=save_patterns,
+        **shared,
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from gleanery.cli.deliver import deliver
-from gleanery.cli.options import Columns, MethodOption, SchemaOption, Sources, Typed
+from gleanery.cli.options import Columns, MethodOption, MinFill, SchemaOption, Sources, Typed
 from gleanery.output.destination import FORMATS, SCHEMA_FORMATS
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def schema(
         bool, Option("--merge", help="Give the records themselves, linked and merged into one table.")
     ] = False,
     columns: Columns = None,
+    min_fill: MinFill = 0,
     typed: Typed = False,
     sources: Sources = False,
 ) -> None:
@@ -40,7 +41,9 @@ def schema(
     from gleanery.api import schema as api
 
     def answer() -> "Result":
-        result = api.schema(*records, method=method, schema=schema, merge=merge, columns=columns or (), typed=typed)
+        result = api.schema(
+            *records, method=method, schema=schema, merge=merge, columns=columns or (), min_fill=min_fill, typed=typed
+        )
         return result.with_sources() if sources and merge else result
 
     deliver(answer, output, [*records, schema], FORMATS if merge else SCHEMA_FORMATS)

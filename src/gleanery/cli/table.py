@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from gleanery.cli.options import Columns, Key, Labels, SavePatterns, SchemaOption, Typed, TypeOption
+from gleanery.cli.options import Columns, Key, Labels, MinFill, NoMerge, SavePatterns, SchemaOption, Typed, TypeOption
 from gleanery.cli.question import question
 
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ def table(
     key: Key = None,
     schema: SchemaOption = None,
     columns: Columns = None,
+    min_fill: MinFill = 0,
     typed: Typed = False,
+    no_merge: NoMerge = False,
     save_patterns: SavePatterns = None,
     **shared: Any,
 ) -> "Result":
@@ -36,7 +38,9 @@ def table(
         key=key or (),
         schema=schema,
         columns=columns or (),
+        min_fill=min_fill,
         typed=typed,
+        merge=not no_merge,
         save_patterns=save_patterns,
         **shared,
     )

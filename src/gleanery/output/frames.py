@@ -1,4 +1,4 @@
-"""Data frames and Parquet. A column in which any cell is a list is a column of lists."""
+"""Data frames and Parquet. Each column has one type, so it holds either lists or single values."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +11,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from gleanery.errors import MissingExtraError
-from gleanery.output.view import Cell, View
+from gleanery.output.view import Cell, View, shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +26,7 @@ _TYPES: dict[str, pl.DataType] = {"text": pl.String(), "integer": pl.Int64(), "f
 
 def to_polars(view: View) -> pl.DataFrame:
     """The whole table."""
-    return _frame(view, _schema(view))
+    return _frame(view, _schema(view), view.joined)
 
 
 def to_pandas(view: View) -> "pd.DataFrame":
@@ -50,7 +50,7 @@ def write_parquet(view: View, file: BinaryIO) -> None:
     def batches(*_: object) -> Iterator[pl.DataFrame]:
         rows = iter(view)
         while batch := list(islice(rows, height)):
-            yield _frame(batch, schema)
+            yield _frame(batch, schema, view.joined)
 
     try:
         register_io_source(batches, schema=schema).sink_parquet(file, row_group_size=height, statistics=False)
@@ -60,11 +60,12 @@ def write_parquet(view: View, file: BinaryIO) -> None:
 
 
 def _schema(view: View) -> dict[str, pl.DataType]:
-    types = {column: _TYPES[view.kinds.get(column, "text")] for column in view.columns}
+    kinds = {column: kind for column, kind in view.kinds.items() if column not in view.joined}
+    types = {column: _TYPES[kinds.get(column, "text")] for column in view.columns}
     return {column: pl.List(dtype) if column in view.lists else dtype for column, dtype in types.items()}
 
 
-def _frame(rows: Iterable[Mapping[str, Cell]], schema: dict[str, pl.DataType]) -> pl.DataFrame:
+def _frame(rows: Iterable[Mapping[str, Cell]], schema: dict[str, pl.DataType], joined: set[str]) -> pl.DataFrame:
     positions: dict[str, list[int]] = defaultdict(list)
     filled: dict[str, list[Cell]] = defaultdict(list)
     height = 0
@@ -72,7 +73,7 @@ def _frame(rows: Iterable[Mapping[str, Cell]], schema: dict[str, pl.DataType]) -
         for column, cell in cells.items():
             if cell is not None:
                 positions[column].append(height - 1)
-                filled[column].append(cell)
+                filled[column].append(shown(cell) if column in joined else cell)
     return pl.DataFrame(
         {column: _series(filled.pop(column, []), positions[column], height, dtype) for column, dtype in schema.items()}
     )

@@ -1,10 +1,10 @@
 """Findings as the columns and cells that every writer shows: as text, or with real types, and with their sources."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, TypeAlias
 
 from gleanery.results import Findings, Row, Value, members
@@ -13,6 +13,9 @@ from gleanery.tabular.table import JOINER, SOURCE_COLUMNS, beside
 Scalar: TypeAlias = str | int | float | date
 Cell: TypeAlias = Scalar | list[Scalar] | Value
 Kind: TypeAlias = Literal["text", "integer", "float", "date"]
+
+LIST_SHARE = 0.2
+"""A column holds lists if this share of its filled cells do. Fewer are exceptions, as a film with two directors is."""
 
 
 def shown(cell: Cell) -> str:
@@ -56,9 +59,25 @@ class View:
 
     @cached_property
     def lists(self) -> set[str]:
-        """The columns in which some cell is a list."""
-        found = {column for row in self.findings.rows for column, value in row.values.items() if type(value) is list}
-        return {self.names[column] for column in found & self.names.keys()} | set(self._added[1:])
+        """The columns of lists. A single list makes one only beside a single other cell."""
+        found = {c for c, (lists, filled) in self._list_counts.items() if lists >= max(LIST_SHARE * filled, 2)}
+        found |= {c for c, (_, filled) in self._list_counts.items() if filled <= 2}
+        return found | set(self._added[1:])
+
+    @cached_property
+    def joined(self) -> set[str]:
+        """The other columns in which some cell is a list. Where a column has one type, those cells become texts."""
+        return self._list_counts.keys() - self.lists
+
+    @cached_property
+    def _list_counts(self) -> dict[str, tuple[int, int]]:
+        """For each column with any list, the number of its lists and of its filled cells."""
+        lists: Counter[str] = Counter()
+        filled: Counter[str] = Counter()
+        for row in self.findings.rows:
+            filled.update([column for column, value in row.values.items() if value])
+            lists.update([column for column, value in row.values.items() if type(value) is list])
+        return {self.names[column]: (count, filled[column]) for column, count in lists.items() if column in self.names}
 
     def cells(self, row: Row) -> Mapping[str, Cell]:
         """One row's own cells. Those that it lacks may be absent."""
@@ -76,7 +95,8 @@ class View:
         return [meaning for text in value if (meaning := meanings[text]) is not None]
 
     def _find_types(self) -> None:
-        from gleanery.text.values import typed
+        from gleanery.text.column_types import decimal_mark_of, typed
+        from gleanery.text.values import plain
 
         texts: dict[str, dict[str, None]] = defaultdict(dict)
         for row in self.findings.rows:
@@ -84,11 +104,12 @@ class View:
                 for text in members(value):
                     texts[column][text] = None
         taken = set(self.names)
+        mark = cache(lambda: decimal_mark_of(text for found in texts.values() for text in found))
         for column in self.findings.columns:
-            distinct = list(texts.pop(column, ()))
-            if found := typed(distinct):
+            distinct = list(texts.get(column, ()))
+            if found := typed(distinct, column, mark):
                 name = column
-                if found.unit and not column.endswith(f"({found.unit})"):
+                if found.unit and not plain(column).endswith(f"({found.unit})"):
                     [name] = beside(taken, [f"{column} ({found.unit})"])
                     taken.add(name)
                 self.names[column], self.kinds[name] = name, found.kind

@@ -23,7 +23,7 @@ from gleanery.results import MIN_CONFIDENCE, Findings, Pattern, Row, Value, memb
 from gleanery.spool import Spool
 from gleanery.table.assembly import Assembled, assemble, layout_of
 from gleanery.table.statements import statements_of
-from gleanery.text.fold import squash
+from gleanery.text.keys import exact_key
 
 __all__ = ["Question", "apply", "mine"]
 
@@ -39,6 +39,7 @@ class Question(Struct, frozen=True):
     schema: Schema | None = None
     min_confidence: float = MIN_CONFIDENCE
     wrong: tuple[dict[str, Value], ...] = ()
+    merge: bool = True
 
 
 def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Findings:
@@ -96,7 +97,7 @@ def _gather(
     # With no page about any of the names, the names are the table.
     own = listed if described.rows or listed.rows or not named.rows else named
     statements, loose = statements_of(described.rows, own.rows)
-    table, things = assemble(statements, loose, own.rows, own.columns, labels, question.schema)
+    table, things = assemble(statements, loose, own.rows, own.columns, labels, question.schema, merge=question.merge)
     stages = {"names": named, "rows": listed, "records": described}
     summary = [f"{job}: {line}" for job, found in stages.items() for line in _brief(job, found)]
     queries = chain.from_iterable(zip_longest(*(found.queries for found in stages.values())))
@@ -137,7 +138,7 @@ def _is_among(row: Row, wrong: Sequence[dict[str, Value]]) -> bool:
     """Whether a row has all the filled cells of a wrong one, in the columns that the table still has."""
 
     def same(one: Value, other: Value) -> bool:
-        return squash("".join(members(one))) == squash("".join(members(other)))
+        return exact_key("; ".join(members(one))) == exact_key("; ".join(members(other)))
 
     shared = ({column: value for column, value in cells.items() if value and column in row.values} for cells in wrong)
     return any(
@@ -147,14 +148,14 @@ def _is_among(row: Row, wrong: Sequence[dict[str, Value]]) -> bool:
     )
 
 
-def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor) -> Findings:
+def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor, merge: bool = True) -> Findings:
     """The table that saved patterns read, with the saved columns in their order, and then any new ones."""
     layout = layout_of(patterns)
     of_rows, of_records = ([pattern for pattern in patterns if pattern.job == job] for job in ("rows", "records"))
     listed = _spooled(rows.apply(of_rows, shards, executor)) if of_rows else _NOTHING
     described = records.apply(of_records, shards, executor) if of_records else _NOTHING
     statements, loose = statements_of(described.rows, listed.rows)
-    table = assemble(statements, loose, listed.rows, layout.own, decided=layout.schema()).findings
+    table = assemble(statements, loose, listed.rows, layout.own, decided=layout.schema(), merge=merge).findings
     columns = list(dict.fromkeys((*layout.columns, *table.columns)))
     return replace(
         table,

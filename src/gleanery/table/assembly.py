@@ -12,7 +12,7 @@ from gleanery.link.record import NAME
 from gleanery.miners.schema import Attribute, Label, Schema, discover
 from gleanery.results import Findings, Method, Pattern, Row
 from gleanery.spool import Spool, mapped
-from gleanery.table.merging import Thing, merge, things_of
+from gleanery.table.merging import Thing, merged_rows, things_of, unmerged
 from gleanery.table.statements import Mention, Statement, users_columns
 from gleanery.table.voting import Election
 from gleanery.text.fold import squash
@@ -60,6 +60,7 @@ def assemble(
     labels: Sequence[Sequence[str]] = (),
     decided: Schema | None = None,
     method: Method = "default",
+    merge: bool = True,
 ) -> Assembled:
     """One row for each thing, the best supported first. `own` are the examples' columns, and `labels` the user's."""
     given = users_columns(statements, labels, decided)
@@ -69,8 +70,8 @@ def assemble(
     spelled = {squash(label): column for (_, label), column in given.names().items()}
     asked = [spelled[key] for synonyms in labels for key in map(squash, synonyms) if key in spelled]
     first = list(dict.fromkeys((*own, *(name if not own else ()), *asked)))
-    things = things_of(statements, schema.things, loose)
-    columns, decided_rows, election = merge(things, schema, first, rows)
+    things = things_of(statements, schema.things, loose) if merge else unmerged(statements, loose)
+    columns, decided_rows, election = merged_rows(things, schema, first, rows)
     survey = _Survey()
     merged = Spool(Row, map(survey.note, decided_rows)).items()
     order = survey.best_first()

@@ -77,6 +77,15 @@ def things_of(statements: Sequence[Statement], numbers: Sequence[int], loose: Se
     return mapped(thing, list(stated))
 
 
+def unmerged(statements: Sequence[Statement], loose: Sequence[Mention]) -> Sequence[Thing]:
+    """A thing for each record, and for each mention on a page that has no record of it."""
+
+    def thing(n: int) -> Thing:
+        return Thing([statements[n]], []) if n < len(statements) else Thing([], [loose[n - len(statements)]])
+
+    return mapped(thing, range(len(statements) + len(loose)))
+
+
 def _rows(mentions: Sequence[Mention]) -> set[int]:
     return {mention.row for mention in mentions}
 
@@ -93,7 +102,7 @@ def _could_be_one(one: Thing, other: Thing) -> bool:
     return sites.isdisjoint(s.record.source for s in other.statements) and min(gaps, default=0) <= 1
 
 
-def merge(
+def merged_rows(
     things: Sequence[Thing], schema: Schema, own: Sequence[str], rows: Sequence[Row]
 ) -> tuple[list[str], Iterator[Row], Election]:
     """The columns and a row for each thing, in the things' order. The user's `own` columns come first."""

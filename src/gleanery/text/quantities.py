@@ -65,6 +65,11 @@ def unit_size(unit: str) -> Decimal:
     return Quantity(Decimal(1), unit).in_base_unit().amount
 
 
+def is_unit_or_multiplier(word: str) -> bool:
+    """Whether a word in lower case is a unit, a currency, or a word such as "million" or "thousands"."""
+    return word in _UNIT or word in _POWER or word.removesuffix("s") in _POWER
+
+
 def numbers(digits: str) -> list[tuple[Decimal, str]]:
     """What `digits` may mean, each with the decimal mark that it needs: "1.320" is 1.32 or 1320."""
     if digits.isdecimal():

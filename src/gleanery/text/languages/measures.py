@@ -32,6 +32,11 @@ CURRENCIES: Final = {
     "CHF": "chf",
     "PLN": "zł,pln",
     "kr": "kr",
+    "SAR": "sar,ر.س",
+    "AED": "aed,د.إ",
+    "EGP": "egp,ج.م",
+    "₪": "₪,ils",
+    "฿": "฿,thb,บาท",
 }
 
 UNITS: Final = {
@@ -93,6 +98,15 @@ UNITS: Final = {
     "pages": ("pages", "1", "pp,page,pages,páginas,seiten,pagine,页,頁"),
 }
 """Each unit's base unit, how many of those it is, and its spellings."""
+
+ENGLISH_UNITS: Final = ("ft", "mi", "sq ft", "sq mi", "acres", "lb", "oz", "mph")
+"""Units that go with a decimal point."""
+
+QUALIFIERS: Final = "per each por pro par je bc bce ah lunar hijri 000s"
+"""Folded. In a note after a value, these change what the value means."""
+
+CODE_LABELS: Final = "version versions ver versao versione firmware release revision section chapter версия 版本"
+"""Folded. Under such a label, 1.10 is not a decimal number."""
 
 HEDGES: Final = "~,≈,approx.,approx,approximately,about,around,circa,ca.,c.,est.,up to,aprox.,cerca de,environ,etwa,约"
 """What may stand before an amount that is not exact."""
