@@ -1,6 +1,6 @@
 from gleanery.link import Record
 from gleanery.miners.schema import discover
-from gleanery.miners.schema.census import Census
+from gleanery.miners.schema.label_index import LabelIndex
 from gleanery.miners.schema.paper import same_entities
 from gleanery.miners.schema.scenes import scene
 from gleanery.results import Place
@@ -39,8 +39,8 @@ def test_concurrence_keeps_labels_apart_whatever_their_scenes():
 
 
 def test_a_scene_has_the_features_of_the_paper_s_table():
-    census = Census([Record("a", person(1), places={"Job": Place(3, before="in Oslo. Job:")})])
-    assert scene(census, 2, 0, {1: 7}) == {
+    index = LabelIndex([Record("a", person(1), places={"Job": Place(3, before="in Oslo. Job:")})])
+    assert scene(index, 2, 0, {1: 7}) == {
         "value": "pilot",
         "previous label": "born",
         "previous type": "7",

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Final
 
-from gleanery.miners.names.found import Claim
-from gleanery.miners.names.sentences import Hit
+from gleanery.miners.names.candidates import Trigger
+from gleanery.miners.names.sentence_cues import Hit
 from gleanery.miners.names.spans import REACH, Span
 from gleanery.text.languages import cues
 
@@ -45,15 +45,15 @@ def around(text: str, start: int, end: int) -> Iterator[Hit]:
     """The enumerations of "河流，例如A、B" and "如A、B等河流"."""
     if (link := _LINK.match(text, end)) and (run := _AHEAD.match(text, link.end())):
         yield (
-            Claim("such as", text[max(0, start - 20) : link.end()], before(text, start)),
+            Trigger("such as", text[max(0, start - 20) : link.end()], before(text, start)),
             enumeration(text, *run.span(1)),
         )
     elif etcetera := _BEHIND.search(text, max(0, start - 12), start):
         runs = list(_RUNS.finditer(text, max(0, etcetera.start() - REACH), etcetera.start()))
         if runs and runs[-1].end() == etcetera.start():
             first, last = runs[-1].span()
-            claim = Claim("such as", text[first:end], etcetera[1].removesuffix(cues.ZH_OF))
-            yield claim, _after_opener(text, first, last)
+            trigger = Trigger("such as", text[first:end], etcetera[1].removesuffix(cues.ZH_OF))
+            yield trigger, _after_opener(text, first, last)
 
 
 def enumerations(text: str) -> list[list[Span]]:
@@ -73,11 +73,11 @@ def before(text: str, start: int) -> str:
     return re.sub(f"^.*(?:{cues.ZH_FOLLOWING})是?", "", clause[0] if clause else "").removesuffix(cues.ZH_OF)
 
 
-def label(text: str, start: int, end: int) -> Claim | None:
+def label(text: str, start: int, end: int) -> Trigger | None:
     """The claim of a line that names the type and may head a list, such as "中国河流列表"."""
     ending = _LABEL_END.match(text, end)
     following = re.search(cues.ZH_FOLLOWING, text)
     if not (following or (ending and len(text) <= MAX_LABEL)):
         return None
     cue = "following" if following else "list of" if ending and len(ending["list"] or "") > 1 else "label"
-    return Claim(cue, text, before(text, start))
+    return Trigger(cue, text, before(text, start))

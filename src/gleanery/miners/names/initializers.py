@@ -28,7 +28,7 @@ _POINTS_AHEAD: Final = re.compile(cues.POINTS_AHEAD)
 class Phrase(Struct, frozen=True):
     """The noun phrase around one occurrence of the type's noun."""
 
-    lead: list[str]
+    preceding: list[str]
     """The sentence's words before the phrase, in lower case."""
     modifiers: list[str]
     """The adjectives and nouns before the noun."""
@@ -39,40 +39,42 @@ class Phrase(Struct, frozen=True):
 
     @property
     def governors(self) -> list[str]:
-        """`lead`, less the phrase's own determiners."""
-        return _undetermined(self.lead)
+        """`preceding`, less the phrase's own determiners."""
+        return _undetermined(self.preceding)
 
     @property
     def is_head(self) -> bool:
         """Whether the noun is what its phrase is about, and not the object of a preposition."""
-        lead = self.governors
-        if not lead or lead[-1] not in grammar.PREPOSITIONS:
+        preceding = self.governors
+        if not preceding or preceding[-1] not in grammar.PREPOSITIONS:
             return True
-        return len(lead) == 1 or (lead[-1] == grammar.OF and lead[-2] in cues.PARTITIVES)
+        return len(preceding) == 1 or (preceding[-1] == grammar.OF and preceding[-2] in cues.PARTITIVES)
 
     @property
     def is_listed(self) -> bool:
         """Whether it follows "list of"."""
-        lead = self.governors
-        return len(lead) > 1 and lead[-1] == grammar.OF and lead[-2] in cues.STRUCTURE_NOUNS
+        preceding = self.governors
+        return len(preceding) > 1 and preceding[-1] == grammar.OF and preceding[-2] in cues.STRUCTURE_NOUNS
 
     @property
     def is_following(self) -> bool:
         """Whether it follows "the following", or "the following are"."""
-        lead = self.governors if self.lead[-1:] != [cues.FOLLOWING] else self.lead
-        return lead[-1:] == [cues.FOLLOWING] or (lead[-2:-1] == [cues.FOLLOWING] and lead[-1] in cues.PRESENTING_VERBS)
+        preceding = self.governors if self.preceding[-1:] != [cues.FOLLOWING] else self.preceding
+        return preceding[-1:] == [cues.FOLLOWING] or (
+            preceding[-2:-1] == [cues.FOLLOWING] and preceding[-1] in cues.PRESENTING_VERBS
+        )
 
     @property
     def refers(self) -> bool:
         """Whether it sends the reader elsewhere."""
-        return cues.SEE in self.lead
+        return cues.SEE in self.preceding
 
 
-def _undetermined(lead: list[str]) -> list[str]:
-    end = len(lead)
-    while end and (lead[end - 1] in grammar.DETERMINERS or words.tag(lead[end - 1]) == "CD"):
+def _undetermined(preceding: list[str]) -> list[str]:
+    end = len(preceding)
+    while end and (preceding[end - 1] in grammar.DETERMINERS or words.tag(preceding[end - 1]) == "CD"):
         end -= 1
-    return lead[:end]
+    return preceding[:end]
 
 
 def phrase(text: str, start: int, end: int) -> Phrase:
@@ -81,10 +83,14 @@ def phrase(text: str, start: int, end: int) -> Phrase:
     at = len(tokens)
     while at and (_is_modifier(tokens[at - 1]) or _joins_adjectives(tokens[max(0, at - 2) : at + 1])):
         at -= 1
-    lead = [token.lower() for token in tokens[:at]]
-    shared = len(lead) > 1 and lead[-1] in (*grammar.COORDINATORS, ",", "&", "/") and words.tag(lead[-2]) == "NNS"
+    preceding = [token.lower() for token in tokens[:at]]
+    shared = (
+        len(preceding) > 1
+        and preceding[-1] in (*grammar.COORDINATORS, ",", "&", "/")
+        and words.tag(preceding[-2]) == "NNS"
+    )
     joined = _COORDINATED.match(text, end)
-    return Phrase(lead, tokens[at:], joined.end() if joined else end, shared or bool(joined))
+    return Phrase(preceding, tokens[at:], joined.end() if joined else end, shared or bool(joined))
 
 
 def _joins_adjectives(three: list[str]) -> bool:
@@ -134,29 +140,31 @@ def introduces(found: Phrase, text: str) -> bool:
     if rest.rstrip().endswith(":"):
         return True
     if found.is_following:
-        is_verb = found.lead[-1] == cues.FOLLOWING and found.lead[-2:-1] not in ([], [grammar.ARTICLE])
+        is_verb = found.preceding[-1] == cues.FOLLOWING and found.preceding[-2:-1] not in ([], [grammar.ARTICLE])
         return not is_verb and not _PERIOD.search(text, max(0, found.end - 20), found.end)
-    lead = found.governors[:-2]
+    preceding = found.governors[:-2]
     while (
-        lead and lead[-1] not in cues.PRESENTING_VERBS and (lead[-1] in grammar.DETERMINERS or _is_modifier(lead[-1]))
+        preceding
+        and preceding[-1] not in cues.PRESENTING_VERBS
+        and (preceding[-1] in grammar.DETERMINERS or _is_modifier(preceding[-1]))
     ):
-        lead = lead[:-1]
-    if lead[-1:] == [cues.FOLLOWING] or (lead and lead[-1] in cues.PRESENTING_VERBS):
-        return not cues.INTRODUCERS.isdisjoint(found.lead)
+        preceding = preceding[:-1]
+    if preceding[-1:] == [cues.FOLLOWING] or (preceding and preceding[-1] in cues.PRESENTING_VERBS):
+        return not cues.INTRODUCERS.isdisjoint(found.preceding)
     # Otherwise the list must open the sentence, which points ahead or stands alone as a heading does.
-    if len(lead) < 2 and _POINTS_AHEAD.search(rest):
+    if len(preceding) < 2 and _POINTS_AHEAD.search(rest):
         return True
-    is_alone = not any(word.isalpha() and word not in cues.STOP_WORDS for word in lead) and not found.refers
+    is_alone = not any(word.isalpha() and word not in cues.STOP_WORDS for word in preceding) and not found.refers
     return is_alone and (not later or ":" in rest)
 
 
 def is_label(found: Phrase, text: str) -> bool:
     """Whether the whole line is this phrase, as in a heading."""
-    lead = [word for word in found.lead if word.isalpha() and word not in cues.STOP_WORDS]
+    preceding = [word for word in found.preceding if word.isalpha() and word not in cues.STOP_WORDS]
     rest = text[found.end :].strip()
     return (
         len(text) <= MAX_LABEL
         and found.is_head
-        and (not _undetermined(lead) or found.shared or found.governors[-1:] == [grammar.OF])
+        and (not _undetermined(preceding) or found.shared or found.governors[-1:] == [grammar.OF])
         and (not rest or rest[0] in "([:,-–—|" or opens_differentia(rest))
     )

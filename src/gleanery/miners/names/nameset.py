@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 import polars as pl
 
-_BISECTED: Final = 2000
+_MIN_HASHED: Final = 2000
 """Fewer texts than this are looked up without a hash table, which would have to be built first."""
 
 
@@ -23,7 +23,7 @@ class NameSet:
 
     def holds(self, texts: pl.Series) -> pl.Series:
         """Whether each folded text is one of the names."""
-        if len(texts) >= max(len(self), _BISECTED) or not self:
+        if len(texts) >= max(len(self), _MIN_HASHED) or not self:
             return texts.hash().is_in(pl.Series(self._hashes).implode())
         hashes = texts.hash().to_numpy()
         return pl.Series(self._hashes[np.minimum(self._hashes.searchsorted(hashes), len(self) - 1)] == hashes)

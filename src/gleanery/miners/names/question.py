@@ -41,8 +41,8 @@ class Target(Struct, frozen=True, cache_hash=True):
     modifiers: tuple[str, ...] = ()
     """The other words that a cue must have, folded."""
     narrow: bool = False
-    """Whether it is part of a kind, as "rivers of Peru" is. Overlap cannot tell the part from the rest."""
-    coarse: str = ""
+    """Whether it is a subset such as "rivers of Peru". Expansion is then off, as it would add other rivers."""
+    paper_class: str = ""
     """Its class in the paper's preset."""
 
     def fits(self, context: str) -> bool:
@@ -65,7 +65,7 @@ def targets(question: Question) -> list[Target]:
     if question.preset:
         if question.type or question.like:
             raise UsageError("the preset has its own types: give it no type and no --like")
-        return [target(phrase, coarse) for coarse, phrases in PAPER_TYPES.items() for phrase in phrases]
+        return [target(phrase, paper_class) for paper_class, phrases in PAPER_TYPES.items() for phrase in phrases]
     for text in (*question.like, *([] if question.type is None else [question.type])):
         if not fold(text):
             raise UsageError(f"a type or an example needs a letter or a digit, and {text!r} has none")
@@ -78,7 +78,7 @@ def targets(question: Question) -> list[Target]:
     return [target(question.type) if question.type else Target()]
 
 
-def target(phrase: str, coarse: str = "") -> Target:
+def target(phrase: str, paper_class: str = "") -> Target:
     """The analysis of a type such as "river", "film directors" or "universities in Vietnam"."""
     if words.has_han(phrase):
         owner, _, head = phrase.strip().rpartition(cues.ZH_OF)
@@ -91,7 +91,7 @@ def target(phrase: str, coarse: str = "") -> Target:
     modifiers = [word for word in fold(" ".join(before + after)).split() if word not in _JOINERS | grammar.DETERMINERS]
     narrow = bool(after) or any(words.tag(word) == "JJ" and word[0].isupper() for word in before)
     head = tokens[end - 1] if tokens[end - 1].lower() == plural else plural
-    return Target(" ".join((*before, head, *after)), singular, plural, tuple(modifiers), narrow, coarse)
+    return Target(" ".join((*before, head, *after)), singular, plural, tuple(modifiers), narrow, paper_class)
 
 
 def _opens_differentia(previous: str, token: str) -> bool:

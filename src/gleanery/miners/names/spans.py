@@ -212,12 +212,12 @@ def paper_item(text: str) -> Span | None:
     return max((name.span() for name in names), key=lambda span: span[1] - span[0], default=None)
 
 
-def paper_filter(name: str, coarse: str) -> str | None:
+def paper_filter(name: str, paper_class: str) -> str | None:
     """The candidate that the paper's post-filters make of a name, if any."""
     tokens = name.split()
     if tokens[0].lower() == grammar.ARTICLE:
         tokens = tokens[1:]
-    if name.isupper() and coarse != "organisation":
+    if name.isupper() and paper_class != "organisation":
         tokens = [token.title() for token in tokens]
     if not 0 < len(tokens) <= PAPER_WORDS or any(fold(token) in STOP_WORDS for token in tokens):
         return None

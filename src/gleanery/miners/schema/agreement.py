@@ -7,28 +7,28 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from gleanery.miners.schema.census import Census, allowance, spread
+from gleanery.miners.schema.label_index import LabelIndex, even_sample, sample_size
 from gleanery.miners.schema.vectors import Rows, matrix
 
 PAIRS = 120
-"""Pairs of records that stand for two sources. A rate from them is within 0.09, nineteen times in twenty."""
+"""Pairs of records sampled for two sources. A rate measured on them is within 0.09, at 95% confidence."""
 
 ALL_PAIRS, FEWEST_PAIRS = 20_000, 12
-"""With hundreds of sources, each two have their share of the first number, and at least the second."""
+"""With hundreds of sources: the sampled pairs in all, and the fewest for any two sources."""
 
 NEIGHBOURS = 8
-"""The other sources that a record is paired with. In a wider crowd, labels are joined through their neighbours."""
+"""The other sources that a record is paired with. With more sources, labels are joined transitively."""
 
-FIRST = 1.5
+FIRST_MEMBER_WEIGHT = 1.5
 """The weight of a list's first member, which is often the value itself, with notes after it."""
 
 
-def pairs_about_one_thing(census: Census, things: Sequence[int]) -> pl.DataFrame:
+def pairs_about_one_thing(index: LabelIndex, things: Sequence[int]) -> pl.DataFrame:
     """`left` and `right` records of two sources, the `other` right one of a different thing, and their `sources`."""
-    order = {source: n for n, source in enumerate(census.sizes)}
+    order = {source: n for n, source in enumerate(index.sizes)}
     by_thing: dict[int, dict[int, int]] = {}
     records = Counter(things)
-    for number, (name, thing) in enumerate(zip(census.sources, things, strict=True)):
+    for number, (name, thing) in enumerate(zip(index.sources, things, strict=True)):
         if records[thing] > 1:
             by_thing.setdefault(thing, {}).setdefault(order[name], number)
     by_sources: dict[tuple[int, int], list[tuple[int, int]]] = {}
@@ -37,8 +37,8 @@ def pairs_about_one_thing(census: Census, things: Sequence[int]) -> pl.DataFrame
         for n, (source, left) in enumerate(ordered):
             for other, right in ordered[n + 1 : n + 1 + NEIGHBOURS]:
                 by_sources.setdefault((source, other), []).append((left, right))
-    rows, most = [], allowance(ALL_PAIRS, len(by_sources), FEWEST_PAIRS, PAIRS)
-    for sources, pairs in enumerate(spread(found, most) for found in by_sources.values()):
+    rows, most = [], sample_size(ALL_PAIRS, len(by_sources), FEWEST_PAIRS, PAIRS)
+    for sources, pairs in enumerate(even_sample(found, most) for found in by_sources.values()):
         rows += [(left, right, pairs[n - len(pairs) // 2][1], sources) for n, (left, right) in enumerate(pairs)]
     return pl.DataFrame(rows, schema=dict.fromkeys(("left", "right", "other", "sources"), pl.UInt32), orient="row")
 
@@ -66,27 +66,31 @@ def trials(cells: pl.DataFrame, pairs: pl.DataFrame, labels: int) -> Rows:
     return overlap(filled.with_columns(feature=0, weight=1.0), pairs, labels)
 
 
-def beyond_chance(claims: pl.DataFrame, pairs: pl.DataFrame, labels: int) -> tuple[Rows, Rows]:
-    """The two halves of Cohen's kappa: the agreement beyond that of unrelated records, and the room for it.
+def beyond_chance(fact_features: pl.DataFrame, pairs: pl.DataFrame, labels: int) -> tuple[Rows, Rows]:
+    """The two halves of Cohen's kappa: the agreement beyond that of unrelated records, and the most that is possible.
 
     A value that most records have, such as one currency or one answer, adds to neither.
     """
-    claims = _weighed(claims)
+    fact_features = _weighed(fact_features)
     unrelated = pairs.filter(pl.col("other") != pl.col("right")).select("left", right="other")
-    room = trials(claims, pairs, labels)
-    unrelated_trials = trials(claims, unrelated, labels)
+    possible = trials(fact_features, pairs, labels)
+    unrelated_trials = trials(fact_features, unrelated, labels)
     unrelated_trials.data = 1 / np.maximum(unrelated_trials.data, 1)
-    chance = overlap(claims, unrelated, labels).multiply(unrelated_trials).multiply(room)
-    return csr_array(overlap(claims, pairs, labels) - chance), csr_array(room - chance)
+    chance = overlap(fact_features, unrelated, labels).multiply(unrelated_trials).multiply(possible)
+    return csr_array(overlap(fact_features, pairs, labels) - chance), csr_array(possible - chance)
 
 
-def _weighed(claims: pl.DataFrame) -> pl.DataFrame:
-    """Cells of length 1. Rare features count most, and a wordy member of a list no more than another."""
+def _weighed(fact_features: pl.DataFrame) -> pl.DataFrame:
+    """Each cell as a unit vector. Rare features weigh most, and a list's members alike whatever their length."""
 
     def scaled(*cell: str) -> pl.Expr:
         return pl.col("weight") / (pl.col("weight") ** 2).sum().over(*cell).sqrt()
 
-    claims = claims.with_columns(weight=(pl.len() / pl.len().over("feature")).log() + 1)
-    claims = claims.with_columns(scaled("record", "field", "member") * pl.when(member=0).then(FIRST).otherwise(1))
-    claims = claims.group_by("record", "field", "feature", maintain_order=True).agg(pl.col("weight").max())
-    return claims.with_columns(scaled("record", "field"))
+    fact_features = fact_features.with_columns(weight=(pl.len() / pl.len().over("feature")).log() + 1)
+    fact_features = fact_features.with_columns(
+        scaled("record", "field", "member") * pl.when(member=0).then(FIRST_MEMBER_WEIGHT).otherwise(1)
+    )
+    fact_features = fact_features.group_by("record", "field", "feature", maintain_order=True).agg(
+        pl.col("weight").max()
+    )
+    return fact_features.with_columns(scaled("record", "field"))

@@ -2,31 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 
-from gleanery.miners.schema.census import CONCURRENCE, Census
+from gleanery.miners.schema.label_index import CONCURRENCE, LabelIndex
 from gleanery.results import Value, members
 from gleanery.text.compare import leading_meaning, match_keys, sigil
 from gleanery.text.dates import Date
 
-TRIED = 40
+SAMPLED_RECORDS = 40
 """Records in which two labels are looked for."""
 
 REPEATS = 0.8
 """Labels whose values are the same in this share of their records are one fact, given twice."""
 
-FEW = 5
-"""A label with this many records has half a say."""
+HALF_WEIGHT_RECORDS = 5
+"""A label with this many records has half the weight of a very common one."""
 
-LEADING = 3
-"""The commonest labels of a group in one source, which speak for it there."""
+LABELS_PER_SOURCE = 3
+"""How many of a group's labels in one source are checked, the commonest first."""
 
 
 class Conflicts:
     """How far concurrence keeps two groups of labels apart."""
 
-    def __init__(self, census: Census) -> None:
-        self._census = census
+    def __init__(self, index: LabelIndex) -> None:
+        self._index = index
         self._known: dict[tuple[int, int], float] = {}
-        self._weight = [count / (count + FEW) + 1e-3 for count in census.counts.tolist()]
+        self._weight = [count / (count + HALF_WEIGHT_RECORDS) + 1e-3 for count in index.counts.tolist()]
 
     def between(self, ours: Mapping[str, Sequence[int]], theirs: Mapping[str, Sequence[int]]) -> float:
         """The share of the smaller group's sources that keep the two apart. A group is its labels by source."""
@@ -36,8 +36,8 @@ class Conflicts:
         apart = sum(
             max(
                 self._of_labels(a, b) * min(weight[a], weight[b])
-                for a in labels[:LEADING]
-                for b in theirs[source][:LEADING]
+                for a in labels[:LABELS_PER_SOURCE]
+                for b in theirs[source][:LABELS_PER_SOURCE]
             )
             for source, labels in ours.items()
             if source in theirs
@@ -47,7 +47,7 @@ class Conflicts:
     def _of_labels(self, a: int, b: int) -> float:
         pair = min(a, b), max(a, b)
         if pair not in self._known:
-            concurrence, both = self._census.together(*pair, TRIED)
+            concurrence, both = self._index.together(*pair, SAMPLED_RECORDS)
             self._known[pair] = 0.0 if self._repeat(a, b, both) else min(1.0, concurrence / CONCURRENCE) ** 2
         return self._known[pair]
 
@@ -55,7 +55,7 @@ class Conflicts:
         """Whether the two say the same in these records, and not merely because neither ever changes."""
         seen, differ = set(), 0
         for record in records:
-            ours, theirs = (_keys(self._census.value(field, record)) for field in (a, b))
+            ours, theirs = (_keys(self._index.value(field, record)) for field in (a, b))
             differ += not ours or not (ours <= theirs or theirs <= ours) or not theirs
             seen.add(frozenset(ours))
             if differ > (1 - REPEATS) * len(records):

@@ -6,20 +6,20 @@ from gleanery.link.cells import Cells
 from gleanery.link.entities import link
 from gleanery.link.record import Record
 from gleanery.miners.schema import paper
-from gleanery.miners.schema.census import Census
-from gleanery.miners.schema.describing import describe
+from gleanery.miners.schema.attributes import describe
+from gleanery.miners.schema.clustering import join
 from gleanery.miners.schema.groups import Groups
-from gleanery.miners.schema.joining import join
-from gleanery.miners.schema.likeness import Likeness
+from gleanery.miners.schema.label_index import LabelIndex
 from gleanery.miners.schema.model import Schema
+from gleanery.miners.schema.similarity import LabelSimilarity
 from gleanery.results import Method
 
 
 def discover(records: Sequence[Record], *, method: Method = "default", decided: Schema | None = None) -> Schema:
     """The attributes of `records`. What `decided` joins stays joined, and what it keeps apart stays apart."""
-    census = Census(records)
-    groups = Groups(census, decided)
-    if not census.counts.any():
+    index = LabelIndex(records)
+    groups = Groups(index, decided)
+    if not index.counts.any():
         things = list(range(len(records)))
     elif method == "paper":
         things = paper.same_entities(records)
@@ -27,5 +27,5 @@ def discover(records: Sequence[Record], *, method: Method = "default", decided: 
     else:
         cells = Cells(records)
         things, likes = link(cells)
-        join(groups, Likeness(census, likes, cells))
+        join(groups, LabelSimilarity(index, likes, cells))
     return describe(groups, things, decided)

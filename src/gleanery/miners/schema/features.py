@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from gleanery.link.cells import Field, Floats, Ints
-from gleanery.miners.schema.census import Census
+from gleanery.miners.schema.label_index import LabelIndex
 from gleanery.results import members
 from gleanery.text.compare import LONGEST, SIGILS, is_flag, is_placeholder, leading_meaning, sigil, without_asides
 from gleanery.text.dates import Date
@@ -18,9 +18,9 @@ from gleanery.text.quantities import Quantity
 from gleanery.text.values import canonical
 
 MEMBERS = 8
-"""Members of a list that stand for it."""
+"""How many of a list's members are compared."""
 
-ASIDE = 0.4
+BRACKETS_WEIGHT = 0.4
 """The weight of a label's words in brackets, which mostly give a unit or a year."""
 
 WHOLE_WORD = 1.5
@@ -50,9 +50,9 @@ def spelling(fields: Sequence[Field]) -> pl.DataFrame:
 def _spelling(label: str) -> dict[str, float]:
     label = _CAMEL_HUMP.sub(" ", label[:LONGEST])
     features: dict[str, float] = {}
-    for text, weight in ((label, ASIDE), (without_asides(label), 1.0)):
+    for text, weight in ((label, BRACKETS_WEIGHT), (without_asides(label), 1.0)):
         words = _LABEL_WORD.findall(fold(text)) or [text]
-        features |= {word: ASIDE for word in words if _YEAR.fullmatch(word)}
+        features |= {word: BRACKETS_WEIGHT for word in words if _YEAR.fullmatch(word)}
         words = [word for word in words if not _YEAR.fullmatch(word)] or words
         letters = f"^{''.join(words)}$"
         features |= {letters[n : n + 3]: weight for n in range(len(letters) - 2)}
@@ -63,14 +63,14 @@ def _spelling(label: str) -> dict[str, float]:
 class Values:
     """The features of some cells' values. Each table has the `record` and `field` of the cell, and a `feature`."""
 
-    def __init__(self, census: Census, records: Sequence[Sequence[int]]) -> None:
+    def __init__(self, index: LabelIndex, records: Sequence[Sequence[int]]) -> None:
         """`records` lists, for each label, the records whose values are read."""
-        self._labels = len(census)
+        self._labels = len(index)
         found = [
             (record, field, member, text[:LONGEST])
             for field, chosen in enumerate(records)
             for record in chosen
-            for member, text in enumerate(members(census.value(field, record))[:MEMBERS])
+            for member, text in enumerate(members(index.value(field, record))[:MEMBERS])
         ]
         place = dict.fromkeys(("record", "field", "member"), pl.UInt32)
         texts = pl.DataFrame(found, schema={**place, "text": pl.String}, orient="row")
@@ -109,7 +109,7 @@ class Values:
         """The rough size of each amount, as written and in its base unit."""
         return self._table(pl.concat_list(*_bins("written", ROUGH), *_bins("base", ROUGH)))
 
-    def claims(self, records: set[int]) -> pl.DataFrame:
+    def fact_features(self, records: set[int]) -> pl.DataFrame:
         """What two sources would share in stating one fact, by `member`: its words, or an amount or one near it."""
         year = pl.when(pl.col("kind") == "date").then(pl.col("exact").str.head(4))
         amount = pl.concat_list("exact", year, *_bins("written", NEAR), *_bins("base", ROUGH))
@@ -133,7 +133,7 @@ def _words(text: pl.Expr) -> pl.Expr:
 
 
 def _bins(column: str, per_decade: float) -> list[pl.Expr]:
-    """Two overlapping grids, so that neighbours on either side of one's edge meet in the other."""
+    """Two overlapping grids, so that close amounts on either side of a bin's edge share a bin of the other."""
     return [pl.format(f"{per_decade}{shift}:{{}}", (pl.col(column) * per_decade + shift).floor()) for shift in (0, 0.5)]
 
 

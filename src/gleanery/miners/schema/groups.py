@@ -6,24 +6,24 @@ import numpy as np
 
 from gleanery.link.cells import Field
 from gleanery.link.record import NAME
-from gleanery.miners.schema.census import Census
+from gleanery.miners.schema.label_index import LabelIndex
 from gleanery.miners.schema.model import Schema
 from gleanery.text.fold import squash
 
 
 class Groups:
-    """At first, what the user decided, and every other label alone. A group is known by one of its labels."""
+    """At first, what the user decided, and every other label alone. A group's id is one of its labels."""
 
-    def __init__(self, census: Census, decided: Schema | None = None) -> None:
-        self.census = census
-        self.of = np.arange(len(census))
-        self.by_source = {n: {field.source: [n]} for n, field in enumerate(census.fields)}
+    def __init__(self, index: LabelIndex, decided: Schema | None = None) -> None:
+        self.index = index
+        self.of = np.arange(len(index))
+        self.by_source = {n: {field.source: [n]} for n, field in enumerate(index.fields)}
         """Each group's labels in each source, the commonest first."""
-        self._commonest = list(range(len(census)))
+        self._commonest = list(range(len(index)))
         self.why: dict[int, str] = {}
         self.names: dict[int, str] = {}
         """The groups that the user's schema names. No two of them are ever joined."""
-        self.synonyms = list(census.synonyms)
+        self.synonyms = list(index.synonyms)
         self._taken_out: set[int] = set()
         if decided:
             self._follow(decided)
@@ -45,7 +45,7 @@ class Groups:
             return a
         for alone, other in ((a, b), (b, a)):
             if alone not in self.why:
-                source, label = self.census.fields[self._commonest[other]]
+                source, label = self.index.fields[self._commonest[other]]
                 self.why[alone] = f"with {label!r} of {source}: {reason}" if cite else reason
         if len(self.by_source[a]) < len(self.by_source[b]):
             a, b = b, a
@@ -60,24 +60,24 @@ class Groups:
         return a
 
     def _commonest_first(self, label: int) -> tuple[int, int]:
-        return -len(self.census.holders[label]), label
+        return -len(self.index.records_with[label]), label
 
     def _follow(self, decided: Schema) -> None:
         for attribute in decided.attributes:
-            present = [self.census.number.get(Field(x.source, x.label)) for x in attribute.labels]
+            present = [self.index.number.get(Field(x.source, x.label)) for x in attribute.labels]
             if labels := [n for n in present if n is not None]:
                 self.why |= dict.fromkeys(labels, "your schema says so")
                 for label in labels:
                     self.join(labels[0], label, "")
                 self.names[int(self.of[labels[0]])] = attribute.name
         listed = Counter(source for source, _ in decided.names())
-        thinned = {source for source, labels in decided.sources.items() if listed[source] < labels}
-        self._taken_out = {n for n, field in enumerate(self.census.fields) if field.source in thinned} - set(self.why)
+        edited = {source for source, labels in decided.sources.items() if listed[source] < labels}
+        self._taken_out = {n for n, field in enumerate(self.index.fields) if field.source in edited} - set(self.why)
 
     def _join_spelled_as(self, spellings: list[tuple[str, ...]], reason: str, *, exactly: bool = False) -> None:
         key = str if exactly else squash
         by_spelling: dict[str, list[int]] = {}
-        for n, field in enumerate(self.census.fields):
+        for n, field in enumerate(self.index.fields):
             by_spelling.setdefault(key(field.label), []).append(n)
         for group in spellings:
             labels = [n for spelling in group for n in by_spelling.get(key(spelling), [])]

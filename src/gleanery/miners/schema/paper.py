@@ -7,8 +7,8 @@ import polars as pl
 
 from gleanery.link.record import NAME, Record
 from gleanery.miners.schema import agreement
-from gleanery.miners.schema.census import CONCURRENCE, Census
 from gleanery.miners.schema.groups import Groups
+from gleanery.miners.schema.label_index import CONCURRENCE, LabelIndex
 from gleanery.miners.schema.scenes import Classifier
 from gleanery.results import Value, members
 from gleanery.text.fold import squash
@@ -46,17 +46,19 @@ def same_entities(records: Sequence[Record]) -> list[int]:
 
 def join(groups: Groups, things: Sequence[int]) -> None:
     """Join `groups` in place. To the paper, a label is its spelling, whichever source uses it."""
-    census = groups.census
-    spellings = [squash(field.label) or field.label for field in census.fields]
+    index = groups.index
+    spellings = [squash(field.label) or field.label for field in index.fields]
     first: dict[str, int] = {}
     frequency: Counter[str] = Counter()
     for n, spelling in enumerate(spellings):
         groups.join(first.setdefault(spelling, n), n, "the same spelling")
-        frequency[spelling] += len(census.holders[n])
-    frequent = [n for n, spelling in enumerate(spellings) if frequency[spelling] > FREQUENT * len(census.records)]
+        frequency[spelling] += len(index.records_with[n])
+    frequent = [n for n, spelling in enumerate(spellings) if frequency[spelling] > FREQUENT * len(index.records)]
     _join_by_values(groups, things, {n: first[spellings[n]] for n in frequent})
-    records = {g: {r for n in groups.labels(g) for r in census.holders[n]} for g in set(groups.of[frequent].tolist())}
-    _classify(groups, sorted(records, key=lambda group: (-len(records[group]), group)), _Concurrent(census, spellings))
+    records = {
+        g: {r for n in groups.labels(g) for r in index.records_with[n]} for g in set(groups.of[frequent].tolist())
+    }
+    _classify(groups, sorted(records, key=lambda group: (-len(records[group]), group)), _Concurrent(index, spellings))
 
 
 def _text(value: Value) -> str:
@@ -65,17 +67,17 @@ def _text(value: Value) -> str:
 
 def _join_by_values(groups: Groups, things: Sequence[int], spelled_as: dict[int, int]) -> None:
     """The same entity-value factor, and its transitive closure."""
-    census = groups.census
-    pairs = agreement.pairs_about_one_thing(census, things)
+    index = groups.index
+    pairs = agreement.pairs_about_one_thing(index, things)
     paired = set(pairs["left"].to_list() + pairs["right"].to_list())
     rows = [
-        (record, label, _text(census.value(n, record)), 1.0)
+        (record, label, _text(index.value(n, record)), 1.0)
         for n, label in spelled_as.items()
-        for record in sorted(paired.intersection(census.holders[n]))
+        for record in sorted(paired.intersection(index.records_with[n]))
     ]
     columns = {"record": pl.UInt32, "field": pl.UInt32, "feature": pl.String, "weight": pl.Float64}
     cells = pl.DataFrame(rows, schema=columns, orient="row")
-    agreed, tried = agreement.overlap(cells, pairs, len(census)), agreement.trials(cells, pairs, len(census))
+    agreed, tried = agreement.overlap(cells, pairs, len(index)), agreement.trials(cells, pairs, len(index))
     for a, b in sorted(zip(*(agreed > SAME_VALUE * tried).nonzero(), strict=True)):
         groups.join(a, b, f"the same value for {agreed[a, b]:.0f} of {tried[a, b]:.0f} pairs of records")
 
@@ -83,19 +85,19 @@ def _join_by_values(groups: Groups, things: Sequence[int], spelled_as: dict[int,
 class _Concurrent:
     """The label concurrence factor over all sources, for groups: they differ if any two of their labels do."""
 
-    def __init__(self, census: Census, spellings: list[str]) -> None:
+    def __init__(self, index: LabelIndex, spellings: list[str]) -> None:
         self._spellings = spellings
-        self._holders: dict[str, set[int]] = {}
-        for spelling, holders in zip(spellings, census.holders, strict=True):
-            self._holders.setdefault(spelling, set()).update(holders)
+        self._records_with: dict[str, set[int]] = {}
+        for spelling, records_with in zip(spellings, index.records_with, strict=True):
+            self._records_with.setdefault(spelling, set()).update(records_with)
 
     def __call__(self, ours: list[int], theirs: list[int]) -> bool:
-        a, b = ([self._holders[s] for s in {self._spellings[n] for n in labels}] for labels in (ours, theirs))
+        a, b = ([self._records_with[s] for s in {self._spellings[n] for n in labels}] for labels in (ours, theirs))
         return any(len(x & y) > CONCURRENCE * min(len(x), len(y)) for x in a for y in b)
 
 
 def _classify(groups: Groups, commonest_first: list[int], differ: _Concurrent) -> None:
-    """Algorithms 2 and 3. A type is known by one of its labels."""
+    """Algorithms 2 and 3. A type's id is one of its labels."""
 
     def labels(label: int) -> list[int]:
         return groups.labels(int(groups.of[label]))
@@ -104,7 +106,7 @@ def _classify(groups: Groups, commonest_first: list[int], differ: _Concurrent) -
     waiting: list[int] = []
     for group in commonest_first:
         (types if all(differ(labels(group), labels(other)) for other in types) else waiting).append(group)
-    classifier = Classifier(groups.census)
+    classifier = Classifier(groups.index)
     for group in waiting:
         probability, best = classifier.likeliest(labels(group), [labels(known) for known in types])
         if probability >= PROBABLE and not differ(labels(group), labels(types[best])):

@@ -8,26 +8,26 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from gleanery.link.cells import Field
-from gleanery.miners.schema.census import Census, spread
+from gleanery.miners.schema.label_index import LabelIndex, even_sample
 from gleanery.miners.schema.vectors import Rows, unit
 from gleanery.results import members
 from gleanery.text.fold import fold, squash
 
 SCENES = 30
-"""The occurrences that stand for a label in one source."""
+"""Occurrences sampled for each label of each source."""
 
 RETRAIN = 1.1
 """The paper trains again for every group. This trains when the schema has grown by a tenth."""
 
 STEPS = 60
-"""Of the limited-memory variable metric method."""
+"""Iterations of L-BFGS, the paper's limited-memory variable metric method."""
 
 
 class Classifier:
     """Gives a group of labels the likeliest type of the schema so far."""
 
-    def __init__(self, census: Census) -> None:
-        self._census = census
+    def __init__(self, index: LabelIndex) -> None:
+        self._index = index
         self._type_of: dict[int, int] = {}
         self._model: Any = None
 
@@ -55,31 +55,33 @@ class Classifier:
             self._model.fit(*map(list, zip(*examples, strict=True)))
 
     def _scenes(self, label: int) -> Iterator[dict[str, str]]:
-        for number in spread(self._census.holders[label], SCENES):
-            yield scene(self._census, label, number, self._type_of)
+        for number in even_sample(self._index.records_with[label], SCENES):
+            yield scene(self._index, label, number, self._type_of)
 
 
-def neighbours(census: Census) -> tuple[Rows, Rows]:
+def neighbours(index: LabelIndex) -> tuple[Rows, Rows]:
     """For each label, the labels that come just before it, and those just after. The default's part of the scene."""
     ours, next_ones = [], []
-    for number in sorted({number for holders in census.holders for number in spread(holders, SCENES)}):
-        record = census.records[number]
-        order = [census.number[Field(record.source, label)] for label, value in record.values.items() if value]
+    for number in sorted(
+        {number for records_with in index.records_with for number in even_sample(records_with, SCENES)}
+    ):
+        record = index.records[number]
+        order = [index.number[Field(record.source, label)] for label, value in record.values.items() if value]
         ours += order[:-1]
         next_ones += order[1:]
-    after = csr_array((np.ones(len(ours)), (ours, next_ones)), shape=(len(census),) * 2)
+    after = csr_array((np.ones(len(ours)), (ours, next_ones)), shape=(len(index),) * 2)
     return unit(csr_array(after.T)), unit(after)
 
 
-def scene(census: Census, label: int, number: int, type_of: dict[int, int]) -> dict[str, str]:
+def scene(index: LabelIndex, label: int, number: int, type_of: dict[int, int]) -> dict[str, str]:
     """A label's value, the labels on either side and their types, and the words on either side."""
-    record, text = census.records[number], census.fields[label].label
+    record, text = index.records[number], index.fields[label].label
     order = [other for other, value in record.values.items() if value]
     place = order.index(text)
     found = {"value": squash(" ".join(members(record.values[text])))}
     for side, neighbours in (("previous", order[:place][-1:]), ("next", order[place + 1 :][:1])):
         found[f"{side} label"] = squash(neighbours[0]) if neighbours else "\0"
-        known = type_of.get(census.number[Field(record.source, neighbours[0])]) if neighbours else "\0"
+        known = type_of.get(index.number[Field(record.source, neighbours[0])]) if neighbours else "\0"
         if known is not None:
             found[f"{side} type"] = str(known)
     # What stands before a value ends with its label, and the word after a label is its value's first.

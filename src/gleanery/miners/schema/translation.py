@@ -10,19 +10,19 @@ from scipy.sparse import csr_array
 from gleanery.link.cells import Floats, Ints
 from gleanery.miners.schema.vectors import Rows, matrix, unit
 
-FEWEST = 12
-"""Things with a value that a label needs. Among fewer, any two labels may group them alike."""
+MIN_THINGS = 12
+"""A label needs a value for this many things. Among fewer, any two labels may group them alike by chance."""
 
-FOREIGN = 0.25
-"""A label is compared in this way if its words are less like those of every label of the other source."""
+MAX_WORD_SIMILARITY = 0.25
+"""Only labels whose words are less similar than this to every label of the other source are compared in this way."""
 
-CLOSED = 0.35
-"""A label with fewer different values than this for each that it gives has categories, which languages translate.
+MAX_CATEGORY_SHARE = 0.35
+"""Below this share of distinct values, a label holds categories, such as genres, which differ between languages.
 
-Above it, the values are names, which stay the same within a script: if those differ, the labels do.
+Above it, the values are names. Those are not translated within a script, so different names mean different labels.
 """
 
-WIDEST = 60
+MAX_LABELS = 60
 """The labels of a source that are compared, the best covered first."""
 
 COINCIDENCES = 1.0
@@ -30,13 +30,16 @@ COINCIDENCES = 1.0
 
 
 def groupings(keys: pl.DataFrame, pairs: pl.DataFrame, words: Rows, scripts: Ints) -> Rows:
-    """For labels with no words in common, the correlation between their saying that two things share a value."""
+    """For labels with no words in common, how well they agree on which things share a value."""
     found = [(np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.int64))]
-    for between in pairs.filter(pl.len().over("sources") >= FEWEST).partition_by("sources"):
+    for between in pairs.filter(pl.len().over("sources") >= MIN_THINGS).partition_by("sources"):
         sides = [_side(keys, between[side]) for side in ("left", "right")]
         a, b = (side["field"].unique().sort().to_numpy().astype(np.int64) for side in sides)
-        likeness = (words[a] @ words[b].T).toarray()
-        a, b = a[likeness.max(axis=1, initial=0) < FOREIGN], b[likeness.max(axis=0, initial=0) < FOREIGN]
+        similarity = (words[a] @ words[b].T).toarray()
+        a, b = (
+            a[similarity.max(axis=1, initial=0) < MAX_WORD_SIMILARITY],
+            b[similarity.max(axis=0, initial=0) < MAX_WORD_SIMILARITY],
+        )
         if len(a) and len(b):
             ours, theirs = (
                 np.array([_kernel(side.filter(field=field), len(between)) for field in fields])
@@ -44,8 +47,8 @@ def groupings(keys: pl.DataFrame, pairs: pl.DataFrame, words: Rows, scripts: Int
             )
             scale = np.outer(*(np.linalg.norm(kernels, axis=1) for kernels in (ours, theirs)))
             correlation = (ours @ theirs.T) / (scale + COINCIDENCES)
-            closed = np.outer(_is_closed(sides[0], a), _is_closed(sides[1], b))
-            correlation *= closed | (scripts[a][:, None] != scripts[b])
+            categorical = np.outer(_is_categorical(sides[0], a), _is_categorical(sides[1], b))
+            correlation *= categorical | (scripts[a][:, None] != scripts[b])
             # Things that share an author often share a publisher too, so only a label's best match counts.
             best = np.maximum(correlation.max(axis=0), correlation.max(axis=1)[:, None])
             rows, columns = np.nonzero((correlation == best) & (correlation > 0))
@@ -57,13 +60,15 @@ def groupings(keys: pl.DataFrame, pairs: pl.DataFrame, words: Rows, scripts: Int
 
 def _side(keys: pl.DataFrame, records: pl.Series) -> pl.DataFrame:
     side = records.alias("record").to_frame().with_row_index("row").join(keys, on="record")
-    filled = side.group_by("field").agg(things=pl.col("row").n_unique()).filter(pl.col("things") >= FEWEST)
-    return side.join(filled.sort("things", "field", descending=True).head(WIDEST), on="field")
+    filled = side.group_by("field").agg(things=pl.col("row").n_unique()).filter(pl.col("things") >= MIN_THINGS)
+    return side.join(filled.sort("things", "field", descending=True).head(MAX_LABELS), on="field")
 
 
-def _is_closed(side: pl.DataFrame, fields: Ints) -> list[bool]:
-    closed = dict(side.group_by("field").agg(pl.col("feature").n_unique() < CLOSED * pl.len()).iter_rows())
-    return [closed[field] for field in fields.tolist()]
+def _is_categorical(side: pl.DataFrame, fields: Ints) -> list[bool]:
+    categorical = dict(
+        side.group_by("field").agg(pl.col("feature").n_unique() < MAX_CATEGORY_SHARE * pl.len()).iter_rows()
+    )
+    return [categorical[field] for field in fields.tolist()]
 
 
 def _kernel(cells: pl.DataFrame, things: int) -> Floats:

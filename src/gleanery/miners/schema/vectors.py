@@ -33,11 +33,11 @@ def unit(rows: Rows) -> Rows:
     return csr_array(rows.multiply(1 / np.maximum(lengths(rows), 1e-12)[:, None]))
 
 
-def rare_first(rows: Rows) -> Rows:
+def idf_weighted(rows: Rows) -> Rows:
     """Unit rows in which a feature counts less the more rows have it."""
-    holders = np.bincount(rows.indices, minlength=rows.shape[1])
-    # The margin keeps a handful of rows from making what two of them share look common.
-    return unit(csr_array(rows.multiply(np.log((rows.shape[0] + 30) / (holders + 1)))))
+    rows_with = np.bincount(rows.indices, minlength=rows.shape[1])
+    # Without the added 30, a feature that two of only a few rows share would count as common.
+    return unit(csr_array(rows.multiply(np.log((rows.shape[0] + 30) / (rows_with + 1)))))
 
 
 def dots(rows: Rows, a: Ints, b: Ints) -> Floats:
@@ -60,8 +60,8 @@ def nearest(rows: Rows, most: int, least: float, commonest: int) -> tuple[Ints, 
 
     Features of more than `commonest` rows are left out, which keeps the work linear.
     """
-    holders = np.bincount(rows.indices, minlength=rows.shape[1])
-    rows = rows[:, np.flatnonzero((holders > 1) & (holders <= commonest))]
+    rows_with = np.bincount(rows.indices, minlength=rows.shape[1])
+    rows = rows[:, np.flatnonzero((rows_with > 1) & (rows_with <= commonest))]
     columns = csr_array(rows.T)
     lefts, rights = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     for start in range(0, rows.shape[0], BATCH):

@@ -9,7 +9,7 @@ import polars as pl
 
 from gleanery.corpus.shard import Shard
 from gleanery.layout.lines import COLUMNS, Lines
-from gleanery.miners.names import initializers, mending, sentences
+from gleanery.miners.names import initializers, repairs, sentence_cues
 from gleanery.miners.names.question import Target, target
 from gleanery.miners.names.spans import REACH
 from gleanery.text import words
@@ -31,11 +31,11 @@ def type_votes(examples: tuple[str, ...], shard: Shard) -> Counter[tuple[str, st
     votes: Counter[tuple[str, str]] = Counter()
     if nodes.is_empty():
         return votes
-    sheet = Lines(nodes, shard.paths())
+    layout = Lines(nodes, shard.paths())
     for example in examples:
-        lines = sheet.lines_of(nodes["text"].str.contains(example, literal=True))[0]
-        prose = lines[(sheet.cell[lines] < 0) & (sheet.heading[lines] == 0)]
-        for line in sheet.read(prose[:MAX_LINES]):
+        lines = layout.lines_of(nodes["text"].str.contains(example, literal=True))[0]
+        prose = lines[(layout.cell[lines] < 0) & (layout.heading[lines] == 0)]
+        for line in layout.read(prose[:MAX_LINES]):
             votes.update((plural, example) for plural in _plurals_of(example, line.text))
     return votes
 
@@ -46,9 +46,9 @@ def _plurals_of(example: str, text: str) -> set[str]:
         if words.tag(noun[0]) != "NNS" or noun[0] in VAGUE_PLURALS:
             continue
         phrase, kind = initializers.phrase(text, *noun.span()), target(noun[0])
-        hit = sentences.after_plural(text, noun.start(), phrase, paper=False)
-        hit = hit or sentences.around_plural(text, *noun.span(), phrase)
-        if hit and mending.identity(example, kind) in {mending.identity(text[a:b], kind) for a, b in hit[1]}:
+        hit = sentence_cues.after_plural(text, noun.start(), phrase, paper=False)
+        hit = hit or sentence_cues.around_plural(text, *noun.span(), phrase)
+        if hit and repairs.identity(example, kind) in {repairs.identity(text[a:b], kind) for a, b in hit[1]}:
             found.add(noun[0])
     return found
 

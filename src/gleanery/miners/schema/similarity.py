@@ -8,62 +8,64 @@ from scipy.sparse import csr_array, hstack
 
 from gleanery.link.cells import Cells, Floats, Ints
 from gleanery.miners.schema import agreement, features
-from gleanery.miners.schema.census import Census, allowance, spread
+from gleanery.miners.schema.label_index import LabelIndex, even_sample, sample_size
 from gleanery.miners.schema.scenes import neighbours
-from gleanery.miners.schema.signs import FAINT, Signs
+from gleanery.miners.schema.signals import MIN_SIGNAL, Signals
 from gleanery.miners.schema.translation import groupings
-from gleanery.miners.schema.vectors import Rows, dots, lengths, matrix, nearest, rare_first, unit
+from gleanery.miners.schema.vectors import Rows, dots, idf_weighted, lengths, matrix, nearest, unit
 from gleanery.text.fold import squash
 
 SAMPLE = 150
-"""Values that stand for a label."""
+"""Values sampled for each label."""
 
 ALL_SAMPLED, FEWEST_SAMPLED = 300_000, 15
-"""With thousands of labels, each has its share of the first number, and at least the second."""
+"""With thousands of labels: the sampled values in all, and the fewest for any label."""
 
 CANDIDATES = 15
-"""The labels most like it that a label is compared with."""
+"""Each label is compared with this many of the most similar labels."""
 
-COMMONEST = 400
-"""A feature of more labels than this proposes no candidates."""
+MAX_FEATURE_LABELS = 400
+"""A feature that more labels than this have is not used to find candidates."""
 
-ONE_WORD = 0.7
-"""What is left of the values' likeness when a label always has the same word, which many others may have too."""
+CONSTANT_VALUE_FACTOR = 0.7
+"""Lowers the values' similarity if a label always has the same word, which unrelated labels may have too."""
 
 
-class Likeness:
+class LabelSimilarity:
     """Compares groups of labels. `things` says which records are about one thing."""
 
-    def __init__(self, census: Census, things: Sequence[int], cells: Cells) -> None:
-        size = len(census)
-        pairs = agreement.pairs_about_one_thing(census, things)
+    def __init__(self, index: LabelIndex, things: Sequence[int], cells: Cells) -> None:
+        size = len(index)
+        pairs = agreement.pairs_about_one_thing(index, things)
         paired = set(pairs["left"].to_list() + pairs["right"].to_list())
-        most = allowance(ALL_SAMPLED, int((census.counts > FEWEST_SAMPLED).sum()), FEWEST_SAMPLED, SAMPLE)
-        sampled = [sorted(paired.intersection(found).union(spread(found, most))) for found in census.holders]
-        values = features.Values(census, sampled)
-        self._trust = np.log2(2 + np.minimum(census.counts, SAMPLE))
-        self._spelling = rare_first(matrix(features.spelling(census.fields), size))
-        self._words = rare_first(_shares(values.words(), size))
-        self._sameness = np.asarray(self._words.power(4).sum(axis=1))
+        most = sample_size(ALL_SAMPLED, int((index.counts > FEWEST_SAMPLED).sum()), FEWEST_SAMPLED, SAMPLE)
+        sampled = [sorted(paired.intersection(found).union(even_sample(found, most))) for found in index.records_with]
+        values = features.Values(index, sampled)
+        self._label_weight = np.log2(2 + np.minimum(index.counts, SAMPLE))
+        self._spelling = idf_weighted(matrix(features.spelling(index.fields), size))
+        self._words = idf_weighted(_shares(values.words(), size))
+        self._constancy = np.asarray(self._words.power(4).sum(axis=1))
         self._kinds = unit(_shares(values.kinds(), size))
         self._sizes = unit(_shares(values.sizes(), size))
-        self._before, self._after = neighbours(census)
+        self._before, self._after = neighbours(index)
         self._amounts, self._flags = values.share_of("amount"), values.share_of("flag")
-        self._agreed, self._room = agreement.beyond_chance(values.claims(paired), pairs, size)
+        self._agreed, self._possible = agreement.beyond_chance(values.fact_features(paired), pairs, size)
         textual = np.flatnonzero(values.share_of("letters") > 0.5).tolist()
-        keys = _keys(census, cells, paired).filter(pl.col("field").is_in(textual))
+        keys = _keys(index, cells, paired).filter(pl.col("field").is_in(textual))
         grouped = groupings(keys, pairs, self._words, values.scripts())
-        self._grouped, self._grouped_room = grouped.multiply(self._room), (grouped > 0).multiply(self._room)
-        spellings = pl.Series([squash(label) or label for _, label in census.fields]).rank("dense").to_numpy()
+        self._grouped, self._grouped_possible = grouped.multiply(self._possible), (grouped > 0).multiply(self._possible)
+        spellings = pl.Series([squash(label) or label for _, label in index.fields]).rank("dense").to_numpy()
         self.candidates = a, b = self._candidates(spellings)
         """Two arrays: the pairs of labels that have something in common."""
         self._candidates_spelling = np.where(spellings[a] == spellings[b], 1, dots(self._spelling, a, b))
 
-    def signs(self, group_of: Ints, a: Ints, b: Ints) -> Signs:
-        """The evidence for each pair of groups `a[i]` and `b[i]`. A group is known by one of its labels."""
+    def signals(self, group_of: Ints, a: Ints, b: Ints) -> Signals:
+        """The evidence for each pair of groups `a[i]` and `b[i]`. A group's id is one of its labels."""
         wanted = np.flatnonzero(np.isin(group_of, np.concatenate([a, b])))
         members = csr_array((np.ones(len(wanted)), (group_of[wanted], wanted)), shape=(len(group_of),) * 2)
-        pooled = csr_array(members.multiply(self._trust).multiply(1 / (members @ self._trust).clip(min=1)[:, None]))
+        pooled = csr_array(
+            members.multiply(self._label_weight).multiply(1 / (members @ self._label_weight).clip(min=1)[:, None])
+        )
 
         def cosine(rows: Rows) -> Floats:
             rows = pooled @ rows
@@ -76,29 +78,29 @@ class Likeness:
         def least(of_labels: Floats) -> Floats:
             return np.asarray(np.minimum((pooled @ of_labels)[a], (pooled @ of_labels)[b]))
 
-        # A neighbour is known by its group, so every join sharpens the scenes of the labels next to it.
+        # Neighbours are compared by group, so each join makes the labels next to it more similar.
         groups = csr_array((np.ones(len(group_of)), (np.arange(len(group_of)), group_of)), shape=members.shape)
-        room = total(self._room).clip(min=1e-9)
-        return Signs(
+        possible = total(self._possible).clip(min=1e-9)
+        return Signals(
             spelling=cosine(self._spelling),
             closest=self._closest(group_of, a, b),
-            words=cosine(self._words) * (1 - (1 - ONE_WORD) * least(self._sameness)) ** 2,
+            words=cosine(self._words) * (1 - (1 - CONSTANT_VALUE_FACTOR) * least(self._constancy)) ** 2,
             kind=cosine(self._kinds),
             sizes=cosine(self._sizes),
             amounts=least(self._amounts),
             flags=least(self._flags),
             scene=cosine(hstack([self._before @ groups, self._after @ groups], format="csr")),
-            agreement=(total(self._agreed) / room).clip(0, 1),
-            grouping=total(self._grouped) / total(self._grouped_room).clip(min=1e-9),
-            things=room,
+            agreement=(total(self._agreed) / possible).clip(0, 1),
+            grouping=total(self._grouped) / total(self._grouped_possible).clip(min=1e-9),
+            things=possible,
         )
 
     def _candidates(self, spellings: Ints) -> tuple[Ints, Ints]:
         both = csr_array(hstack([self._spelling, self._words]))
-        found = [nearest(rows, CANDIDATES, FAINT, COMMONEST) for rows in (self._spelling, both)]
-        # Half a thing's margin leaves out what agreed once, by luck.
-        found += [(self._agreed - FAINT * self._room > 0.5).nonzero(), self._grouped.nonzero()]
-        # A spelling may be too common for `nearest`. Its labels meet their neighbours, and those groups meet theirs.
+        found = [nearest(rows, CANDIDATES, MIN_SIGNAL, MAX_FEATURE_LABELS) for rows in (self._spelling, both)]
+        # The margin of 0.5 leaves out labels that agreed only once, by luck.
+        found += [(self._agreed - MIN_SIGNAL * self._possible > 0.5).nonzero(), self._grouped.nonzero()]
+        # `nearest` skips very common spellings. Chain the labels of each spelling, so they can still all join.
         order = np.argsort(spellings, kind="stable")
         for step in (1, 2, 4):
             same = spellings[order[step:]] == spellings[order[:-step]]
@@ -128,8 +130,8 @@ def _shares(cells: pl.DataFrame, labels: int) -> Rows:
     return matrix(counts.sort("row", "feature"), labels)
 
 
-def _keys(census: Census, cells: Cells, records: set[int]) -> pl.DataFrame:
-    """`record`, `field` and `feature` of some records' keys, with the labels numbered as in the census."""
+def _keys(index: LabelIndex, cells: Cells, records: set[int]) -> pl.DataFrame:
+    """`record`, `field` and `feature` of some records' keys, with the labels numbered as in the index."""
     keys = cells.keys.filter(pl.col("record").is_in(sorted(records)))
-    numbers = pl.Series([census.number.get(field) for field in cells.fields], dtype=pl.UInt32)
+    numbers = pl.Series([index.number.get(field) for field in cells.fields], dtype=pl.UInt32)
     return keys.select("record", field=numbers.gather(keys["field"]), feature="key").drop_nulls()

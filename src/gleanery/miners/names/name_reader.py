@@ -14,7 +14,7 @@ from gleanery.layout.lines import Array, Line, Lines
 from gleanery.layout.lists import Kind, Lists, kind_of
 from gleanery.layout.reading import CONTEXT
 from gleanery.miners.names import chinese, spans
-from gleanery.miners.names.found import Claim, Collection, Mention, Page
+from gleanery.miners.names.candidates import Collection, Mention, Page, Trigger
 from gleanery.miners.names.spans import Span
 from gleanery.text.fold import fold
 from gleanery.text.languages import cues
@@ -22,7 +22,7 @@ from gleanery.text.languages import cues
 NAMED_SHARE: Final = 0.6
 """A list in which fewer of the items are names is a list of something else."""
 VARIED_SHARE: Final = 0.7
-"""The column that a table is about has at least this many different names for each row."""
+"""The column that a table is about has a different name in at least this share of the rows."""
 MAX_READINGS: Final = 6
 """How many of a table's columns, from the left, may hold what the table is about."""
 
@@ -32,17 +32,17 @@ def is_varied(reading: list[Mention], items: int) -> bool:
     return len({mention.name for mention in reading}) >= VARIED_SHARE * items
 
 
-class Reader:
+class NameReader:
     """Reads names off the pages of one shard."""
 
     def __init__(self, shard: Shard, nodes: pl.DataFrame, pages: pl.DataFrame, *, paper: bool) -> None:
         self.shard, self.paper = shard, paper
-        self.sheet = Lines(
+        self.layout = Lines(
             nodes, shard.paths("flags", "heading", "block_depth", "item_depth", "block_tag", "shape", "tail")
         )
-        self._numbers = np.flatnonzero(np.bincount(self.sheet.page)).tolist()
+        self._numbers = np.flatnonzero(np.bincount(self.layout.page)).tolist()
         self._read: dict[bytes, list[list[Mention]]] = {}
-        self._tails = self.sheet.paths["tail"].to_list()
+        self._tails = self.layout.paths["tail"].to_list()
         self.page_table = pages.filter(pl.col("page").is_in(self._numbers))
         self._pages = {
             n: Page(*rest) for n, *rest in self.page_table.select("page", "id", "url", "site", "date").rows()
@@ -51,53 +51,53 @@ class Reader:
     @cached_property
     def lists(self) -> Lists:
         """The pages' lists."""
-        return Lists(self.sheet, self.shard.cells(self._numbers))
+        return Lists(self.layout, self.shard.cells(self._numbers))
 
     def page(self, line: int) -> Page:
         """The page that holds a line."""
-        return self._pages[self.sheet.page.item(line)]
+        return self._pages[self.layout.page.item(line)]
 
     def title(self, line: int) -> Line | None:
         """The first main heading of the page that holds a line, or else its title."""
-        page = self.sheet.page_lines(line)
+        page = self.layout.page_lines(line)
         own = slice(page.start, page.stop)
-        for marked in (self.sheet.heading[own] == 1, self.sheet.flags[own] & Flag.TITLE != 0):
+        for marked in (self.layout.heading[own] == 1, self.layout.flags[own] & Flag.TITLE != 0):
             if marked.any():
-                return self.sheet.read([page.start + int(marked.argmax())])[0]
+                return self.layout.read([page.start + int(marked.argmax())])[0]
         return None
 
     def mention(self, line: Line, span: Span) -> Mention:
         """The name at this place."""
-        (start, end), text, sheet = span, line.text, self.sheet
+        (start, end), text, layout = span, line.text, self.layout
         node = line.node_at(start)
         before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
-        path = self._tails[sheet.node_path.item(node)]
-        return Mention(text[start:end], self.page(line.number), sheet.node_number.item(node), path, before, after)
+        path = self._tails[layout.node_path.item(node)]
+        return Mention(text[start:end], self.page(line.number), layout.node_number.item(node), path, before, after)
 
-    def enumerated(self, claim: Claim, line: Line, names: list[Span]) -> list[Collection]:
+    def enumerated(self, trigger: Trigger, line: Line, names: list[Span]) -> list[Collection]:
         """The collection of these names of one line, if there are any. Names within one link are one name."""
         merged = names[:1]
         for start, end in names[1:]:
             node = line.node_at(start)
-            linked = node == line.node_at(merged[-1][0]) and self.sheet.node_flags.item(node) & Flag.LINK
+            linked = node == line.node_at(merged[-1][0]) and self.layout.node_flags.item(node) & Flag.LINK
             if linked and not self.paper and line.piece_at(start) == (merged[-1][0], end):
                 if "," not in line.text[merged[-1][1] : start]:
                     merged[-1] = (merged[-1][0], end)
             else:
                 merged.append((start, end))
-        return [Collection(claim, "enumeration", [[self.mention(line, span) for span in merged]])] if merged else []
+        return [Collection(trigger, "enumeration", [[self.mention(line, span) for span in merged]])] if merged else []
 
-    def inline(self, claim: Claim, line: Line) -> list[Collection]:
+    def inline(self, trigger: Trigger, line: Line) -> list[Collection]:
         """The enumeration that a line consists of."""
         if cues.ZH_COMMA in line.text:
-            return self.enumerated(claim, line, chinese.enumeration(line.text, 0, len(line.text)))
-        return self.enumerated(claim, line, spans.enumeration(line.text, 0) or spans.common_nouns(line.text, 0))
+            return self.enumerated(trigger, line, chinese.enumeration(line.text, 0, len(line.text)))
+        return self.enumerated(trigger, line, spans.enumeration(line.text, 0) or spans.common_nouns(line.text, 0))
 
     def readings(self, items: Array | list[int]) -> list[list[Mention]]:
         """The names in each part of these items, for the parts that are mostly names."""
         key = np.asarray(items).tobytes()
         if key not in self._read:
-            self._read[key] = self._readings(self.sheet.read(items))
+            self._read[key] = self._readings(self.layout.read(items))
         return self._read[key]
 
     def _readings(self, lines: list[Line]) -> list[list[Mention]]:
@@ -119,13 +119,13 @@ class Reader:
             len(line.offsets) > 1
             and parts
             and not parts[0]
-            and self.sheet.node_flags.item(line.first) & (Flag.LINK | Flag.BOLD)
+            and self.layout.node_flags.item(line.first) & (Flag.LINK | Flag.BOLD)
         ):
             # Markup shows where the name ends and its description starts.
             return spans.parts(text[: line.piece_at(0)[1]])[:1]
         return parts
 
-    def listed(self, claim: Claim, keys: Iterable[int], start: int, end: int, parser: str = "") -> list[Collection]:
+    def listed(self, trigger: Trigger, keys: Iterable[int], start: int, end: int, parser: str = "") -> list[Collection]:
         """A collection for each of these lists and tables, as far as it lies between two lines."""
         found = []
         tables: dict[int, list[tuple[int, Array]]] = {}
@@ -137,16 +137,16 @@ class Reader:
             if kind_of(key) == Kind.COLUMN:
                 tables.setdefault(self.lists.table.item(items[0]), []).append((key, items))
             elif not self._in_data_table(items) and (readings := self.readings(items)):
-                found.append(Collection(claim, parser or "list", readings))
+                found.append(Collection(trigger, parser or "list", readings))
         for columns in tables.values():
             if readings := self._table(sorted(columns, key=lambda column: column[0])):
-                found.append(Collection(claim, parser or "table", readings))
+                found.append(Collection(trigger, parser or "table", readings))
         return found
 
     def _in_data_table(self, items: Array) -> bool:
-        """Whether a list is one cell of a long column, and so tells of its row and not of the section."""
+        """Whether a list is one cell of a long column, and so describes its row, not the section's type."""
         first = int(items[0])
-        return bool(self.sheet.cell[first] >= 0) and len(self.lists.items(self.lists.column_of(first))) > 3
+        return bool(self.layout.cell[first] >= 0) and len(self.lists.items(self.lists.column_of(first))) > 3
 
     def _table(self, columns: list[tuple[int, Array]]) -> list[list[Mention]]:
         if self.paper:
@@ -164,4 +164,4 @@ class Reader:
         lists, near = self.lists, slice(max(0, line - 60), line)
         above = (lists.table[near] == lists.table[line]) & (lists.column[near] == lists.column[line])
         headers = np.flatnonzero(above & lists.header[near])
-        return self.sheet.read([near.start + int(headers[-1])])[0].text if len(headers) else ""
+        return self.layout.read([near.start + int(headers[-1])])[0].text if len(headers) else ""

@@ -26,16 +26,16 @@ FEW_THINGS = 8
 MANY_THINGS = 50
 """Disagreement needs more, since a few wrong links make it too."""
 
-FAINT = 0.2
-"""Likeness below this is no sign of anything."""
+MIN_SIGNAL = 0.2
+"""A similarity below this counts as no evidence."""
 
 
-class Signs(NamedTuple):
+class Signals(NamedTuple):
     """For each of some pairs of groups, every kind of evidence, from 0 to 1."""
 
     spelling: Floats
     closest: Floats
-    """The spelling of the two most alike labels. A group in several languages is like no one spelling."""
+    """The spelling of the two most alike labels. It helps a group whose labels are in several languages."""
     words: Floats
     """The words, numbers and quantities in the values."""
     kind: Floats
@@ -57,21 +57,21 @@ class Signs(NamedTuple):
         labels = SPELLING * self.spelling + CLOSEST * self.closest**3 + FLAGS * self.flags * self.spelling**2
         values = WORDS * words + OTHER_KIND * (1 - self.kind) + SIZES * self.amounts * (self.sizes - 0.5)
         agree = np.maximum(AGREEMENT * self.agreement, GROUPING * self.grouping)
-        differ = DISAGREEMENT * (1 - np.maximum(self.agreement, self.grouping) / FAINT).clip(min=0)
+        differ = DISAGREEMENT * (1 - np.maximum(self.agreement, self.grouping) / MIN_SIGNAL).clip(min=0)
         things = self.things * (agree / (self.things + FEW_THINGS) + differ / (self.things + MANY_THINGS))
         return np.asarray(
             PRIOR + labels + values + SCENE * self.scene**2 + SPELLING_AND_WORDS * self.closest * words + things
         )
 
     def in_words(self, pair: int) -> str:
-        """What speaks for one of the pairs."""
+        """The reasons for joining one of the pairs, for the user."""
         tried = self.things[pair] >= 2
         reasons = [
-            (tried and self.agreement[pair] >= FAINT, f"{self.agreement[pair]:.0%} agreement on the same things"),
-            (tried and self.grouping[pair] >= FAINT, "the same things grouped together"),
+            (tried and self.agreement[pair] >= MIN_SIGNAL, f"{self.agreement[pair]:.0%} agreement on the same things"),
+            (tried and self.grouping[pair] >= MIN_SIGNAL, "the same things grouped together"),
             (self.closest[pair] > 0.99, "the same spelling"),
-            (FAINT <= self.closest[pair] <= 0.99, "a similar spelling"),
-            (self.words[pair] >= FAINT**2, "values in common"),
+            (MIN_SIGNAL <= self.closest[pair] <= 0.99, "a similar spelling"),
+            (self.words[pair] >= MIN_SIGNAL**2, "values in common"),
             (self.scene[pair] >= 0.5, "the same neighbours"),
             (self.amounts[pair] * self.sizes[pair] >= 0.5, "amounts of a similar size"),
         ]

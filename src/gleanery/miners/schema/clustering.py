@@ -8,7 +8,7 @@ import numpy as np
 from gleanery.link.cells import Floats, Ints
 from gleanery.miners.schema.conflict import Conflicts
 from gleanery.miners.schema.groups import Groups
-from gleanery.miners.schema.likeness import Likeness, pair_codes
+from gleanery.miners.schema.similarity import LabelSimilarity, pair_codes
 
 CONFLICT = 4.0
 """Scales the logarithm of the share of sources that do not keep two groups apart. If all do, nothing joins them."""
@@ -16,29 +16,29 @@ CONFLICT = 4.0
 SLACK = 0.1
 """A pair may be joined in a round if it is within this many log-odds of the best that either group has."""
 
-CROWD = 30
-"""A group of so many sources takes all the labels whose best match it is at once. One more would hardly change it."""
+LARGE_GROUP = 30
+"""A group with this many sources may take many labels in one round, as each hardly changes its profile."""
 
 
-def join(groups: Groups, likeness: Likeness) -> None:
+def join(groups: Groups, similarity: LabelSimilarity) -> None:
     """Join `groups` in place."""
-    conflicts = Conflicts(groups.census)
-    a, b = likeness.candidates
+    conflicts = Conflicts(groups.index)
+    a, b = similarity.candidates
     scores = np.full(len(a), np.nan)
     while len(a):
         a, b, scores = _between_groups(groups.of, a, b, scores)
         stale = np.flatnonzero(np.isnan(scores))
         if len(stale):
-            scores[stale] = likeness.signs(groups.of, a[stale], b[stale]).log_odds()
+            scores[stale] = similarity.signals(groups.of, a[stale], b[stale]).log_odds()
         for n in stale[scores[stale] > 0].tolist():
             apart = conflicts.between(groups.by_source[a[n]], groups.by_source[b[n]])
             scores[n] = scores[n] + CONFLICT * np.log(1 - apart) if apart < 1 and groups.may_join(a[n], b[n]) else -1
-        chosen = np.array(list(_surest(groups, a, b, scores)), dtype=np.int64)
+        chosen = np.array(list(_best_pairs(groups, a, b, scores)), dtype=np.int64)
         if not len(chosen):
             return
-        signs = likeness.signs(groups.of, a[chosen], b[chosen])
+        signals = similarity.signals(groups.of, a[chosen], b[chosen])
         for n, edge in enumerate(chosen):
-            groups.join(a[edge], b[edge], signs.in_words(n))
+            groups.join(a[edge], b[edge], signals.in_words(n))
         changed = np.concatenate([a[chosen], b[chosen]])
         scores[np.isin(a, changed) | np.isin(b, changed)] = np.nan
 
@@ -51,14 +51,14 @@ def _between_groups(group_of: Ints, a: Ints, b: Ints, scores: Floats) -> tuple[I
     return a[kept], b[kept], scores[kept]
 
 
-def _surest(groups: Groups, a: Ints, b: Ints, scores: Floats) -> Iterator[int]:
-    """The pairs to join in this round. Each group is in at most one, unless it is a crowd."""
+def _best_pairs(groups: Groups, a: Ints, b: Ints, scores: Floats) -> Iterator[int]:
+    """The pairs to join in this round. Each group is in at most one, unless it is a large group."""
     best = np.zeros(len(groups.of))
     for side in (a, b):
         np.maximum.at(best, side, scores)
-    crowded = np.zeros(len(best), bool)
-    crowded[[group for group, sources in groups.by_source.items() if len(sources) >= CROWD]] = True
-    best[crowded] = 0
+    is_large = np.zeros(len(best), bool)
+    is_large[[group for group, sources in groups.by_source.items() if len(sources) >= LARGE_GROUP]] = True
+    best[is_large] = 0
     near = np.flatnonzero((scores > 0) & (scores >= np.maximum(best[a], best[b]) - SLACK))
     taken: set[int] = set()
     newcomers: dict[int, set[str]] = defaultdict(set)
@@ -66,7 +66,7 @@ def _surest(groups: Groups, a: Ints, b: Ints, scores: Floats) -> Iterator[int]:
         small, large = sorted((int(a[n]), int(b[n])), key=lambda group: len(groups.by_source[group]))
         if small in taken or small in newcomers or large in taken:
             continue
-        if not crowded[large] or small in groups.names:
+        if not is_large[large] or small in groups.names:
             if large not in newcomers:
                 taken.update((small, large))
                 yield n

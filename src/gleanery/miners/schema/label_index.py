@@ -17,38 +17,38 @@ CONCURRENCE = 0.165
 _Item = TypeVar("_Item")
 
 
-def spread(items: Sequence[_Item], most: int) -> Sequence[_Item]:
+def even_sample(items: Sequence[_Item], most: int) -> Sequence[_Item]:
     """At most `most` of the items, evenly spaced."""
     return items if len(items) <= most else [items[n * len(items) // most] for n in range(most)]
 
 
-def allowance(budget: int, takers: int, least: int, most: int) -> int:
+def sample_size(budget: int, samples: int, least: int, most: int) -> int:
     """The size of each of many samples, so that together they stay near a budget."""
-    return max(least, min(most, budget // max(1, takers)))
+    return max(least, min(most, budget // max(1, samples)))
 
 
-class Census:
+class LabelIndex:
     """Every (source, label), numbered in the order of first appearance."""
 
     def __init__(self, records: Sequence[Record]) -> None:
         self.records = records
-        holders: dict[str, dict[str, list[int]]] = {}
+        records_with: dict[str, dict[str, list[int]]] = {}
         self.sources: list[str] = []
         """Each record's source."""
         self.synonyms: dict[tuple[str, ...], None] = {}
         for number, record in enumerate(records):
             self.sources.append(sys.intern(record.source))
             self.synonyms.update((tuple(group), None) for group in record.synonyms)
-            by_label = holders.setdefault(record.source, {})
+            by_label = records_with.setdefault(record.source, {})
             for label, value in record.values.items():
                 found = by_label.setdefault(label, [])
                 if value:
                     found.append(number)
-        self.fields = [Field(source, label) for source, by_label in holders.items() for label in by_label]
+        self.fields = [Field(source, label) for source, by_label in records_with.items() for label in by_label]
         self.number = {field: n for n, field in enumerate(self.fields)}
-        self.holders = [holders[source][label] for source, label in self.fields]
+        self.records_with = [records_with[source][label] for source, label in self.fields]
         """For each label, the records that have a value under it, in order."""
-        self.counts = np.array([len(found) for found in self.holders], dtype=np.int64)
+        self.counts = np.array([len(found) for found in self.records_with], dtype=np.int64)
         self.sizes = Counter(self.sources)
         """The number of records of each source."""
 
@@ -62,6 +62,6 @@ class Census:
         """The concurrence of two labels of a source, and the records with both, from `most` of the rarer one's."""
         if self.counts[a] > self.counts[b]:
             a, b = b, a
-        tried = spread(self.holders[a], most)
+        tried = even_sample(self.records_with[a], most)
         both = [record for record in tried if self.value(b, record)]
         return len(both) / max(1, len(tried)), both

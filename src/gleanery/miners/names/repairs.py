@@ -10,7 +10,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from gleanery.miners.names import spans
-from gleanery.miners.names.found import Collection, Mention
+from gleanery.miners.names.candidates import Collection, Mention
 from gleanery.miners.names.question import Target
 from gleanery.text import words
 from gleanery.text.fold import fold
@@ -18,21 +18,21 @@ from gleanery.text.languages import cues, grammar
 
 MENU_SHARE: Final = 0.25
 """A list with this share of stop words is a menu."""
-FRAME_LENGTH: Final = 5
-FRAME_REPEATS: Final = 15
-"""Lists of that length, under one heading at one place of a site, whose names recur this often, are a menu."""
-APART: Final = 8
+BOILERPLATE_LENGTH: Final = 5
+BOILERPLATE_REPEATS: Final = 15
+"""Lists of at least that length at one place of a site are a menu if their names recur this often."""
+SPLIT_RATIO: Final = 8
 """How many times more frequent than "A and B" both A and B must be, for it to be two names."""
 
-_SECONDING: Final = [{cue, "header"} for cue in ("list of", "following", "title", "heading")]
+_CORROBORATING: Final = [{cue, "header"} for cue in ("list of", "following", "title", "heading")]
 _AND: Final = (f" {grammar.AND} ", f" {grammar.AND} {grammar.ARTICLE} ")
-_REMEMBERED: Final = 1 << 20
-"""Every pass goes through all the names, so a cache of fewer than there are would never be hit."""
+_CACHE_SIZE: Final = 1 << 20
+"""Each pass goes through all the names in turn, so a cache that cannot hold them all would never be hit."""
 
-folded = lru_cache(maxsize=_REMEMBERED)(fold)
+folded = lru_cache(maxsize=_CACHE_SIZE)(fold)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHE_SIZE)
 def spelling(name: str) -> str:
     """One key for the ways of writing the same words. The signs of "C++" and "C#" are kept."""
     tokens = [grammar.SHORT_FORMS.get(token, token) for token in folded(name).split()]
@@ -41,7 +41,7 @@ def spelling(name: str) -> str:
     return "".join(tokens) + name[len(name.rstrip("+#")) :]
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHE_SIZE)
 def identity(name: str, target: Target) -> str:
     """One key for "Amber", "River Amber" and "Amber River"."""
     tokens = name.split()
@@ -52,11 +52,11 @@ def identity(name: str, target: Target) -> str:
     return spelling(name)
 
 
-def as_published(collections: list[Collection], target: Target) -> list[Collection]:
+def paper_filtered(collections: list[Collection], target: Target) -> list[Collection]:
     """The collections after the paper's post-filters."""
     kept = []
     for collection in collections:
-        names = ((mention, spans.paper_filter(mention.name, target.coarse)) for mention in collection.mentions)
+        names = ((mention, spans.paper_filter(mention.name, target.paper_class)) for mention in collection.mentions)
         if mentions := [replace(mention, name=name) for mention, name in names if name]:
             kept.append(replace(collection, readings=[mentions]))
     return kept
@@ -85,7 +85,7 @@ def cleaned(collections: list[Collection], target: Target) -> list[Collection]:
     return kept
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHE_SIZE)
 def _clean(name: str, target: Target) -> str:
     key = folded(name)
     if key in cues.STOP_WORDS or key in (target.singular, target.plural) or key.partition(" ")[0] in cues.LEADING_STOPS:
@@ -106,7 +106,7 @@ def _clean(name: str, target: Target) -> str:
     return name
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHE_SIZE)
 def is_plain(name: str) -> bool:
     """Whether a name is made of common words and nothing else, as "Black pepper" and "Population" are."""
     tokens = name.split()
@@ -114,26 +114,26 @@ def is_plain(name: str) -> bool:
 
 
 def distinct(collections: list[Collection]) -> list[Collection]:
-    """Each list once, under the strongest of the cues that announce it, and none that is part of its site's frame."""
+    """Each list once, under the strongest of the cues that announce it, and none that is its site's boilerplate."""
     best: dict[tuple[str, int, str, int], Collection] = {}
-    for collection in sorted(collections, key=lambda c: (-c.claim.prior, -len(c.claim.differentia))):
+    for collection in sorted(collections, key=lambda c: (-c.trigger.prior, -len(c.trigger.differentia))):
         first = collection.mentions[0]
         key = (first.page.id, first.node, first.name, len(collection.mentions))
-        claims = (best.setdefault(key, collection).claim, collection.claim)
-        if {claim.cue for claim in claims} in _SECONDING and not claims[0].doubtful:
-            best[key] = replace(best[key], claim=replace(claims[0], seconded=True))
+        triggers = (best.setdefault(key, collection).trigger, collection.trigger)
+        if {trigger.cue for trigger in triggers} in _CORROBORATING and not triggers[0].ambiguous:
+            best[key] = replace(best[key], trigger=replace(triggers[0], corroborated=True))
     places: dict[tuple[str, str, str], list[Collection]] = {}
     for collection in best.values():
-        if collection.claim.cue == "heading":
+        if collection.trigger.cue == "heading":
             first = collection.mentions[0]
-            places.setdefault((first.page.site, first.path, collection.claim.text), []).append(collection)
-    menus = {place[:2] for place, own in places.items() if _is_frame(own)}
+            places.setdefault((first.page.site, first.path, collection.trigger.text), []).append(collection)
+    menus = {place[:2] for place, own in places.items() if _is_boilerplate(own)}
     return [c for c in best.values() if (c.mentions[0].page.site, c.mentions[0].path) not in menus]
 
 
-def _is_frame(collections: list[Collection]) -> bool:
+def _is_boilerplate(collections: list[Collection]) -> bool:
     names = [mention.name for collection in collections for mention in collection.mentions]
-    return len(names) >= FRAME_LENGTH * len(collections) and len(names) >= FRAME_REPEATS * len(set(names))
+    return len(names) >= BOILERPLATE_LENGTH * len(collections) and len(names) >= BOILERPLATE_REPEATS * len(set(names))
 
 
 def joined_names(collections: list[Collection]) -> list[str]:
@@ -148,7 +148,9 @@ def _joined(first: Mention, second: Mention) -> str:
     return next((first.name + joint + second.name for joint in _AND if first.after.startswith(joint + second.name)), "")
 
 
-def at_conjunctions(collections: list[Collection], fame: Mapping[str, int], given: Iterable[str]) -> list[Collection]:
+def at_conjunctions(
+    collections: list[Collection], page_counts: Mapping[str, int], given: Iterable[str]
+) -> list[Collection]:
     """The collections with "Trinidad" and "Tobago" made one again, and "Spain and Peru" made two.
 
     "A and B" is one name if it stands whole somewhere, unless both A and B are far more frequent.
@@ -158,7 +160,7 @@ def at_conjunctions(collections: list[Collection], fame: Mapping[str, int], give
 
     def is_whole(name: str) -> bool:
         first, _, second = name.partition(_AND[0])
-        return (seen[name] + fame.get(folded(name), 0)) * APART > min(seen[first], seen[second])
+        return (seen[name] + page_counts.get(folded(name), 0)) * SPLIT_RATIO > min(seen[first], seen[second])
 
     pairs = {name for name in seen if _AND[0] in name and not is_whole(name)}
     return [
@@ -184,7 +186,7 @@ def _regrouped(reading: list[Mention], pairs: set[str], is_whole: Callable[[str]
 
 
 def full_names(names: dict[str, float], target: Target) -> dict[str, str]:
-    """For each bare surname that only one full name ends in, that name. Empty unless the type's names are such."""
+    """For each bare surname that only one full name ends in, that name. Empty unless most names are full names."""
     bearers: dict[str, dict[str, str]] = {}
     full = 0.0
     for name, weight in names.items():

@@ -1,4 +1,4 @@
-"""The later passes over a shard: the lists that anchors lead to, and those that overlap the names known so far."""
+"""Set expansion: later passes over a shard, for the lists that links lead to or that overlap the known names."""
 
 from collections.abc import Iterable
 from typing import Final
@@ -13,38 +13,38 @@ from gleanery.corpus.shard import Shard
 from gleanery.layout.lines import COLUMNS
 from gleanery.layout.lists import Kind, kind_of
 from gleanery.layout.reading import flagged
-from gleanery.miners.names import chinese, mending, spans, structures
-from gleanery.miners.names.found import Claim, Collection, Mention
+from gleanery.miners.names import chinese, layout_cues, repairs, spans
+from gleanery.miners.names.candidates import Collection, Mention, Trigger
+from gleanery.miners.names.name_reader import NameReader, is_varied
 from gleanery.miners.names.nameset import NameSet
-from gleanery.miners.names.reader import Reader, is_varied
 from gleanery.text.languages import cues
 
 MIN_SHARED: Final = 3
 """A list is read if it has this many known names, or two while only a few are known."""
 MIN_SHARE: Final = 0.4
-"""It must also have this share of known names, or of all that are known. The judge asks for more."""
-FEW: Final = 12
+"""It must also have this share of known names, or of all that are known. `scores` asks for more."""
+FEW_NAMES: Final = 12
 """While no more names are known, they are sought inside sentences too, which costs a scan of all the text."""
-MANY: Final = 200
-"""Once more names than this are known, a few in one list are common by chance, and one more is needed."""
+MANY_NAMES: Final = 200
+"""With more known names than this, a list may share a few by chance, so it must share one more."""
 
-_OVERLAP: Final = Claim("overlap")
+_OVERLAP: Final = Trigger("overlap")
 
 
-class Lead(Struct, frozen=True):
-    """What to follow up for one type."""
+class ExpansionTask(Struct, frozen=True):
+    """What a pass looks for, for one type."""
 
     known: NameSet
     """The folded names that are trusted."""
     spelled: list[str]
-    """The same as pages spell them, if they are few."""
+    """The known names as pages spell them. Empty unless they are few."""
     counted: NameSet
     """Folded names whose pages are to be counted."""
-    anchors: dict[str, Claim]
-    """By `address`."""
+    anchors: dict[str, Trigger]
+    """The links that promise a list, by the `address` that they lead to."""
 
 
-class Growth(Struct):
+class Expansion(Struct):
     """What one shard adds for one type."""
 
     collections: list[Collection] = []
@@ -59,51 +59,51 @@ def address(url: str) -> str:
     return unquote(url).partition("://")[2].rstrip("/") or url
 
 
-def grow(leads: list[Lead], paper: bool, shard: Shard) -> list[Growth]:
-    """Follow each type's lead."""
+def expand(tasks: list[ExpansionTask], paper: bool, shard: Shard) -> list[Expansion]:
+    """Run each type's task on one shard."""
     pages = shard.pages()
-    shown = None if paper else _shown(shard)
-    trails = [_Trail(lead, shard, pages, shown) for lead in leads]
-    if wanted := sorted({page for trail in trails for page in trail.pages}):
+    folded = None if paper else _folded_nodes(shard)
+    scans = [_ShardExpansion(task, shard, pages, folded) for task in tasks]
+    if wanted := sorted({page for scan in scans for page in scan.pages}):
         nodes = shard.nodes(*COLUMNS, pages=wanted)
-        reader = Reader(shard, nodes, pages, paper=paper)
-        if shown is not None:
-            nodes = nodes.with_columns(shown.filter(pl.col("page").is_in(wanted))["folded"])
-        for trail in trails:
-            trail.read(reader, nodes)
-    return [trail.growth for trail in trails]
+        reader = NameReader(shard, nodes, pages, paper=paper)
+        if folded is not None:
+            nodes = nodes.with_columns(folded.filter(pl.col("page").is_in(wanted))["folded"])
+        for scan in scans:
+            scan.read(reader, nodes)
+    return [scan.expansion for scan in scans]
 
 
-def _shown(shard: Shard) -> pl.DataFrame:
+def _folded_nodes(shard: Shard) -> pl.DataFrame:
     nodes = shard.nodes("folded", "path_row")
     return nodes.with_columns(flags=shard.paths("flags")["flags"].to_numpy()[nodes["path_row"].to_numpy()])
 
 
-class _Trail:
-    """One lead in one shard: first the pages that are worth reading, then what they hold."""
+class _ShardExpansion:
+    """One task in one shard. Creating it picks the pages that are worth reading, and `read` reads them."""
 
-    def __init__(self, lead: Lead, shard: Shard, pages: pl.DataFrame, shown: pl.DataFrame | None) -> None:
-        self.lead, self.known = lead, lead.known
-        self.is_few = bool(lead.spelled)
-        self.needed = min(len(self.known), 2) if self.is_few else MIN_SHARED + (len(self.known) > MANY)
-        addresses = ((page, address(url)) for page, url in pages.select("page", "url").rows() if lead.anchors)
-        self.linked = {page: url for page, url in addresses if url in lead.anchors}
-        self.growth = Growth(reached=list(self.linked.values()))
+    def __init__(self, task: ExpansionTask, shard: Shard, pages: pl.DataFrame, folded: pl.DataFrame | None) -> None:
+        self.task, self.known = task, task.known
+        self.is_few = bool(task.spelled)
+        self.needed = min(len(self.known), 2) if self.is_few else MIN_SHARED + (len(self.known) > MANY_NAMES)
+        addresses = ((page, address(url)) for page, url in pages.select("page", "url").rows() if task.anchors)
+        self.linked = {page: url for page, url in addresses if url in task.anchors}
+        self.expansion = Expansion(reached=list(self.linked.values()))
         self.pages, self.sites = set(self.linked), list[list[int]]()
-        if shown is None or not lead.counted:
+        if folded is None or not task.counted:
             return
-        hits = shown.filter(lead.counted.holds(shown["folded"])).filter(~flagged(Flag.MENU | Flag.HIDDEN))
-        self.growth.pages = dict(hits.group_by("folded").agg(pl.col("page").n_unique()).rows())
+        hits = folded.filter(task.counted.holds(folded["folded"])).filter(~flagged(Flag.MENU | Flag.HIDDEN))
+        self.expansion.pages = dict(hits.group_by("folded").agg(pl.col("page").n_unique()).rows())
         if not self.known:
             return
         shared = hits.filter(self.known.holds(hits["folded"])).group_by("page", "path_row").n_unique()
-        self.sites = self._titled_sites(shown.filter(flagged(Flag.TITLE)), pages)
+        self.sites = self._titled_sites(folded.filter(flagged(Flag.TITLE)), pages)
         self.pages.update(shared.filter(pl.col("folded") >= self.needed)["page"], *self.sites)
         if self.is_few:
             self.pages.update(shard.nodes("text").filter(self._in_text())["page"].unique())
 
     def _in_text(self) -> pl.Expr:
-        return pl.col("text").str.contains("|".join(rf"(?i:{pl.escape_regex(name)})" for name in self.lead.spelled))
+        return pl.col("text").str.contains("|".join(rf"(?i:{pl.escape_regex(name)})" for name in self.task.spelled))
 
     def _titled_sites(self, titles: pl.DataFrame, pages: pl.DataFrame) -> list[list[int]]:
         """The pages of each site whose titles often have a known name: such titles are a list too."""
@@ -113,36 +113,36 @@ class _Trail:
         least = MIN_SHARE * pl.col("page").list.len().clip(upper_bound=len(self.known))
         return list(sites.filter(pl.col("hit") >= pl.max_horizontal(2, least))["page"].to_list())
 
-    def read(self, reader: Reader, nodes: pl.DataFrame) -> None:
-        sheet, found = reader.sheet, self.growth.collections
+    def read(self, reader: NameReader, nodes: pl.DataFrame) -> None:
+        layout, found = reader.layout, self.expansion.collections
         for page, url in self.linked.items():
-            if (first := int(sheet.page.searchsorted(page))) < len(sheet) and sheet.page[first] == page:
-                found += structures.whole_page(reader, self.lead.anchors[url], first, "anchor")
+            if (first := int(layout.page.searchsorted(page))) < len(layout) and layout.page[first] == page:
+                found += layout_cues.whole_page(reader, self.task.anchors[url], first, "anchor")
         if not self.known:
             return
         hit = pl.lit(self.known.holds(nodes["folded"]))
-        lines, counts = sheet.lines_of(nodes.select(hit | self._in_text() if self.is_few else hit).to_series())
+        lines, counts = layout.lines_of(nodes.select(hit | self._in_text() if self.is_few else hit).to_series())
         keys, shared, sizes = reader.lists.holding(lines)
         for key in keys[shared >= np.maximum(self.needed, MIN_SHARE * np.minimum(sizes, len(self.known)))].tolist():
             self._take("table" if kind_of(key) == Kind.COLUMN else "list", reader.readings(reader.lists.items(key)))
-        for line in sheet.read(lines[~reader.lists.aside[lines] & ((counts >= self.needed) | self.is_few)]):
+        for line in layout.read(lines[~reader.lists.aside[lines] & ((counts >= self.needed) | self.is_few)]):
             for names in self._enumerations(line.text):
                 if self._overlaps(line.text[start:end] for start, end in names):
                     found += reader.enumerated(_OVERLAP, line, names)
         for pages in self.sites:
-            titles = np.flatnonzero((sheet.flags & Flag.TITLE != 0) & np.isin(sheet.page, pages))
+            titles = np.flatnonzero((layout.flags & Flag.TITLE != 0) & np.isin(layout.page, pages))
             self._take("page", [r for r in reader.readings(titles) if is_varied(r, len(titles))])
 
     def _overlaps(self, names: Iterable[str]) -> bool:
-        own = set(map(mending.folded, names))
+        own = set(map(repairs.folded, names))
         return self.known.among(own) >= max(self.needed, MIN_SHARE * min(len(own), len(self.known)))
 
     def _take(self, parser: str, readings: list[list[Mention]]) -> None:
         if readings := [reading for reading in readings if self._overlaps(mention.name for mention in reading)]:
-            self.growth.collections.append(Collection(_OVERLAP, parser, readings))
+            self.expansion.collections.append(Collection(_OVERLAP, parser, readings))
 
     def _enumerations(self, text: str) -> list[list[spans.Span]]:
         if cues.ZH_COMMA in text:
             return chinese.enumerations(text)
-        lower = self.is_few and any(map(str.islower, self.lead.spelled))
+        lower = self.is_few and any(map(str.islower, self.task.spelled))
         return spans.enumerations(text) + (spans.noun_enumerations(text) if lower else [])

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Final, TypeAlias
 
 from gleanery.miners.names import initializers, spans
-from gleanery.miners.names.found import Claim
+from gleanery.miners.names.candidates import Trigger
 from gleanery.miners.names.initializers import WINDOW, Phrase
 from gleanery.miners.names.spans import Span
 from gleanery.text import words
 from gleanery.text.languages import cues, grammar
 
-Hit: TypeAlias = tuple[Claim, list[Span]]
+Hit: TypeAlias = tuple[Trigger, list[Span]]
 
 _LINK_NAMES: Final = list(cues.LINKS)
 _LINK: Final = re.compile(
@@ -33,7 +33,7 @@ def after_plural(text: str, start: int, found: Phrase, *, paper: bool) -> Hit | 
         return None
     between = link[1].strip(" ,")
     cue = [*_LINK_NAMES, "such … as"][link.lastindex - 2]
-    if cue == "such … as" and found.lead[-1:] != [cues.SUCH]:
+    if cue == "such … as" and found.preceding[-1:] != [cues.SUCH]:
         return None
     if cue in cues.SUBJECT_LINKS and (found.is_listed or found.is_following):
         if not initializers.introduces(found, text):
@@ -47,7 +47,7 @@ def after_plural(text: str, start: int, found: Phrase, *, paper: bool) -> Hit | 
     if len(names) < (2 if cue in ("are", "colon", "like") else 1):
         return None
     after = between if initializers.opens_differentia(between) else ""
-    return Claim(
+    return Trigger(
         cue, text[max(0, start - 40) : link.end()], initializers.differentia(found, after), found.shared
     ), names
 
@@ -70,22 +70,22 @@ def around_plural(text: str, start: int, end: int, found: Phrase) -> Hit | None:
     if other := _AND_OTHER.search(text, max(0, opening - 30), opening):
         names = spans.enumeration_before(text, other.start()) or _nouns_before(text, other.start())
         after = initializers.trailing(text, found.end)
-        doubtful = found.shared or _has_adjective(text, names[-1:])
-        return Claim("and other", context, initializers.differentia(found, after), doubtful), names
+        ambiguous = found.shared or _has_adjective(text, names[-1:])
+        return Trigger("and other", context, initializers.differentia(found, after), ambiguous), names
     joint = _APPOSITION.match(text, found.end)
     names = spans.enumeration(text, joint.end()) if joint else []
     if joint and "(" in joint[0]:
         names = names or spans.common_nouns(text, joint.end())
     if joint and len(names) > 1:
         closed = any(f" {word} " in text[names[0][1] : names[-1][0]] for word in grammar.COORDINATORS)
-        # "The languages of India and Nepal" is worded as "the cities of Delhi and Agra" is: only overlap can tell.
+        # "The languages of India and Nepal" is worded like "the cities of Delhi and Agra", so it is ambiguous.
         if closed or len(names) > 2:
-            doubtful = found.shared or joint[0] != " "
-            return Claim("apposition", context, initializers.differentia(found, ""), doubtful), names
-    if found.modifiers and found.modifiers[-1][0].isupper() and found.lead[-1:] == [grammar.AND]:
+            ambiguous = found.shared or joint[0] != " "
+            return Trigger("apposition", context, initializers.differentia(found, ""), ambiguous), names
+    if found.modifiers and found.modifiers[-1][0].isupper() and found.preceding[-1:] == [grammar.AND]:
         names = spans.enumeration_before(text, start - 1)
         if len(names) > 1 and text[: names[0][0]].lower().endswith(f"{grammar.ARTICLE} "):
-            return Claim("apposition", context, "", _has_adjective(text, names)), names
+            return Trigger("apposition", context, "", _has_adjective(text, names)), names
     return None
 
 
@@ -109,7 +109,7 @@ def around_singular(text: str, start: int, end: int) -> Iterator[Hit]:
     joint = _BESIDE_ONE.match(text, end)
     if joint and (name := spans.NAME.match(text, joint.end())) and not name[0].endswith(grammar.POSSESSIVES):
         before = text[max(0, start - 40) : start]
-        yield Claim("one", before + text[start : name.end()], "", joint[0] != " "), [name.span()]
+        yield Trigger("one", before + text[start : name.end()], "", joint[0] != " "), [name.span()]
     if _CLOSES.match(text, end) and (copula := _IS_A.search(text, max(0, start - 70), start)):
         modifiers = copula[1].replace(",", "").split()
         if grammar.PREPOSITIONS.isdisjoint(modifiers) and grammar.RELATIVES.isdisjoint(modifiers):
@@ -119,7 +119,7 @@ def around_singular(text: str, start: int, end: int) -> Iterator[Hit]:
             if subject and _ASIDE.fullmatch(text, subject.end(), copula.start()):
                 span = spans.without_opener(text, subject.span())
                 narrowing = " ".join((*modifiers, initializers.trailing(text, end))).strip()
-                yield Claim("is a", text[opening:end], narrowing), [span] if span[0] < span[1] else []
+                yield Trigger("is a", text[opening:end], narrowing), [span] if span[0] < span[1] else []
 
 
 def name_around(text: str, start: int, end: int) -> Span | None:

@@ -1,4 +1,4 @@
-"""What the parsers hand to the judge: collections of candidate names, each with the cue that announced it."""
+"""Collections of candidate names, each with the cue that announced it. Parsers make them, and `scores` rates them."""
 
 from typing import Final, NamedTuple
 
@@ -37,14 +37,14 @@ CUES: Final = {
     "overlap": Cue(0.0, "that share names with trusted lists"),
 }
 PAPER_CUES: Final = ("list of", "following", "such as", "such … as")
-DOUBT: Final = 0.55
-"""What is left of the prior of a cue that the type shares with another, or of a reading that is not the likeliest."""
-SECONDED: Final = 0.9
+AMBIGUOUS_FACTOR: Final = 0.55
+"""Multiplies the prior if the cue names another type too, or if a column is not its table's likeliest one."""
+CORROBORATED_PRIOR: Final = 0.9
 """The prior of a list that two cues announce."""
 
 
 class Page(Struct, frozen=True, gc=False):
-    """What evidence tells of a page."""
+    """The details of a page that go into a row's evidence."""
 
     id: str
     url: str
@@ -63,27 +63,31 @@ class Mention(Struct, frozen=True, gc=False):
     after: str
 
 
-class Claim(Struct, frozen=True, gc=False):
-    """A cue as one page words it."""
+class Trigger(Struct, frozen=True, gc=False):
+    """One occurrence of a cue, in its page's words."""
 
     cue: str
     text: str = ""
     differentia: str = ""
-    doubtful: bool = False
+    ambiguous: bool = False
     """Whether the type shares the cue with another, as in "stars and athletes such as"."""
-    seconded: bool = False
+    corroborated: bool = False
     """Whether a cue of another kind announces the same list, as a column's header does the page's title."""
 
     @property
     def prior(self) -> float:
-        """How far the claim is trusted by itself."""
-        return SECONDED if self.seconded else CUES[self.cue].prior * (DOUBT if self.doubtful else 1)
+        """The trust in its collection before that is compared with others."""
+        return (
+            CORROBORATED_PRIOR
+            if self.corroborated
+            else CUES[self.cue].prior * (AMBIGUOUS_FACTOR if self.ambiguous else 1)
+        )
 
 
 class Collection(Struct, frozen=True, gc=False):
     """An enumeration, a list or a column."""
 
-    claim: Claim
+    trigger: Trigger
     parser: str
     """"enumeration", "list", "table", "anchor" or "page"."""
     readings: list[list[Mention]]
@@ -98,5 +102,5 @@ class Collection(Struct, frozen=True, gc=False):
 class Anchor(Struct, frozen=True):
     """A cue in a link, and the address of the list that it promises."""
 
-    claim: Claim
+    trigger: Trigger
     url: str
