@@ -25,9 +25,11 @@ def http(body, status="200 OK", headers=("Content-Type: text/html; charset=utf-8
     return "\r\n".join((f"HTTP/1.1 {status}", *headers, "", "")).encode() + body
 
 
-def record(target, block, kind="response", date=DATE, content_type="application/http; msgtype=response"):
+def record(target, block, kind="response", date=DATE, content_type="application/http; msgtype=response", **fields):
+    """`fields` are more header fields, such as `Truncated` for `WARC-Truncated`."""
+    more = "".join(f"WARC-{name.replace('_', '-')}: {value}\r\n" for name, value in fields.items())
     head = (
-        f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {target}\r\nWARC-Date: {date}\r\n"
+        f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {target}\r\nWARC-Date: {date}\r\n{more}"
         f"Content-Type: {content_type}\r\nContent-Length: {len(block)}\r\n\r\n"
     )
     return head.encode() + block + b"\r\n\r\n"

@@ -48,6 +48,11 @@ def test_a_file_that_is_cut_off_is_reported(read_file, name):
     assert read_file(name, data[: 2700 if name == "a.tar" else len(data) - 60]).damage
 
 
+def test_a_wacz_of_wacz_files(read_file):
+    package = {"datapackage.json": b"{}", "one.wacz": FORMATS["a.wacz"], "pages/pages.jsonl": b"{}"}
+    assert_whole(read_file("all.wacz", zipped(package)))
+
+
 def test_a_name_that_lies_about_compression(read_file):
     assert_whole(read_file("a.warc.gz", FORMATS["a.warc"]))
     assert_whole(read_file("b.warc", FORMATS["records.warc.gz"]))

@@ -30,12 +30,68 @@ def chunked(body):
         (["Content-Encoding: gzip", "Transfer-Encoding: chunked"], chunked(gzip.compress(BODY))),
         (["Content-Encoding: gzip", "Transfer-Encoding: chunked"], BODY),
         (["Content-Encoding: br"], BODY),
+        (["Content-Encoding: deflate"], BODY),
+        (["Content-Encoding: deflate"], zlib.compress(BODY, wbits=-15)),
+        (["Content-Encoding: gzip"], gzip.compress(BODY[:30]) + gzip.compress(BODY[30:])),
+        (["Content-Encoding: gzip"], gzip.compress(BODY) + b"\n<!-- cached -->"),
+        (["Content-Encoding: gzip"], gzip.compress(BODY)[:-8]),
+        (["Content-Length: 9999"], BODY),
     ],
-    ids=range(8),
+    ids=range(14),
 )
 def test_bodies_are_decoded(read_file, headers, body):
     (page,) = read_file("a.warc", record(url(0), http(body, headers=[TYPE, *headers]))).pages
     assert (page.url, page.body, page.date) == (url(0), BODY, DATE)
+
+
+PRICES = (
+    b"<html><body><div>" + b"".join(b"<p>Lamp %d: <b>$%d.50</b>" % (n, n * n) for n in range(200)) + b"</div></html>"
+)
+START = PRICES[: PRICES.index(b"$169") + 3]
+
+
+@pytest.mark.parametrize(
+    "warc",
+    [
+        record(url(0), http(b"<p>$16"), Truncated="length"),
+        record(url(0), b"<p>$16", "resource", content_type="text/html", Truncated="time"),
+        record(url(0), b"$16", "conversion", content_type="text/plain", Truncated="length"),
+        record(url(0), http(b"<p>$16", headers=[TYPE, "Content-Length: 99"])),
+        record(url(0), http(START)),
+        record(url(0), http(b"<html><body><p>Lamp<p cla")),
+        record(url(0), http(chunked(PRICES)[:300], headers=[TYPE, "Transfer-Encoding: chunked"])),
+        record(url(0), http(gzip.compress(PRICES)[:400], headers=[TYPE, "Content-Encoding: gzip"])),
+        record(url(0), http(zlib.compress(PRICES, wbits=-15)[:400], headers=[TYPE, "Content-Encoding: deflate"])),
+        record(url(0), http(brotli.compress(PRICES)[:300], headers=[TYPE, "Content-Encoding: br"])),
+        record(url(0), http(PRICES[50:], "206 Partial", [TYPE, f"Content-Range: bytes 50-99/{len(PRICES)}"])),
+        record(url(0), http(b"<p>a\r\n\r\n<p>b")).replace(b"Length: 71", b"Length: 63"),
+    ],
+    ids=range(12),
+)
+def test_a_response_that_ends_early_is_lost_and_named(read_file, warc):
+    reading = read_file("a.warc", warc + records()[1])
+    assert reading.urls == [url(1)]
+    assert (reading.skips[0].name, reading.skips[0].damage) == (url(0), True)
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "fields"),
+    [
+        (PRICES + b"\n<!-- 0.1 s -->\n", [], {"Truncated": "disconnect"}),
+        (b"<!doctype html><title>A</title><table><tr><td>1</table><p>End tags are optional", [], {}),
+        (b"<html><div>Sloppy", ["Content-Length: 17"], {}),
+        (b"<html><div>Sloppy</html><script>count()</script>", [], {}),
+    ],
+    ids=range(4),
+)
+def test_a_whole_page_is_not_taken_for_a_cut_one(read_file, body, headers, fields):
+    (page,) = read_file("a.warc", record(url(0), http(body, headers=[TYPE, *headers]), **fields)).pages
+    assert page.body == body
+
+
+def test_a_text_sitemap_is_no_page(read_file):
+    sitemap = http(f"{url(1)}\n{url(2)}\n".encode(), headers=["Content-Type: text/plain"])
+    assert read_file("a.warc", record(url("sitemap.txt"), sitemap)).reasons == ["a list of URLs, not a page"]
 
 
 def test_what_is_no_page_is_counted(read_file):
@@ -118,6 +174,7 @@ def test_zstd_with_its_own_dictionary(read_file):
     assert (reading.urls, reading.skips) == ([url(0), url(1), url(2)], [])
 
 
-def test_one_fetched_record():
-    (page,) = read_warc(io.BytesIO(gzip.compress(records(1)[0])), "range")
+@pytest.mark.parametrize("data", [records(1)[0], arc(1), arc(1)[arc(1).index(b"https:") :]], ids=range(3))
+def test_one_fetched_record(data):
+    (page,) = read_warc(io.BytesIO(gzip.compress(data)), "range")
     assert page.body == BODY

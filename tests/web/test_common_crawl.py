@@ -99,7 +99,7 @@ def test_short_truncated_and_misplaced_records_are_named(mirror, corpus):
         + mirror.capture("/short", length="5000")
     ]
     assert reasons(take(corpus)) == {
-        "/cut": "cut short by Common Crawl",
+        "/cut": "the response ends in mid-page",
         "/misplaced": "the record is of another URL than the index says",
         "/short": "the data server sent a record of the wrong length",
     }

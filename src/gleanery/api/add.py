@@ -14,8 +14,10 @@ from gleanery.corpus.store import Tally, writing
 from gleanery.errors import UsageError
 from gleanery.parallel import Executor
 from gleanery.sources.local import Pages, open_source
+from gleanery.sources.segments import Segments
+from gleanery.sources.url_lists import listed_urls
 from gleanery.sources.web.settings import Fetching
-from gleanery.sources.web.urls import is_url, listed_urls
+from gleanery.sources.web.urls import is_url
 
 if TYPE_CHECKING:
     from gleanery.sources.web.opening import WebSources
@@ -36,7 +38,8 @@ def add(
         raise UsageError("add needs a source: a folder, a file, a URL, or --common-crawl PATTERN")
     with ExitStack() as stack:
         web = cache(lambda: _connect(folder, settings, stack))
-        opened = [_open(source, web) for source in sources]
+        segments = Segments()
+        opened = [_open(source, web, segments) for source in sources]
         if (settings.crawl or settings.render) and not web.cache_info().currsize:
             raise UsageError("--crawl and --render need a URL that starts with http:// or https://, or a file of them")
         opened += [web().common_crawl(pattern) for pattern in settings.common_crawl]
@@ -51,14 +54,14 @@ def add(
             return tallies
 
 
-def _open(source: SourceLike, web: Callable[[], "WebSources"]) -> Source:
+def _open(source: SourceLike, web: Callable[[], "WebSources"], segments: Segments) -> Source:
     if isinstance(source, str) and is_url(source):
         return web().url(source)
     if isinstance(source, str | os.PathLike):
         file = Path(os.path.abspath(os.path.expanduser(source)))  # noqa: PTH100, PTH111
         if lines := listed_urls(file):
             return web().listed(file, lines)
-    return open_source(source)
+    return open_source(source, segments)
 
 
 def _counted(source: Source, progress: Callable[[int], None]) -> Iterator[Item]:

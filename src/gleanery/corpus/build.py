@@ -73,7 +73,7 @@ def _read(source: str, page: RawPage) -> tuple[tuple[object, ...], bytes, bytes]
     if tree.root is None or not any(tree.root.stripped_strings):
         return Skip(page.url, "no text")
     return (
-        (name, url, site, page.date, base, len(page.body), source, page.url, content),
+        (name, url, site, page.date, base, len(page.body), source, page.origin, content),
         encoded,
         document.as_xml(tree.root),
     )

@@ -8,7 +8,7 @@ from typing import Final
 import polars as pl
 
 from gleanery.corpus.batch import BatchFile
-from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Gone, RawPage, Skip, Source
+from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Gone, RawPage, Revisit, Skip, Source
 from gleanery.corpus.store import Store, Tally
 from gleanery.corpus.versions import History
 from gleanery.corpus.watchdog import build_watched
@@ -20,6 +20,8 @@ SHARD_PAGES: Final = 20_000
 """Bounds the memory that tiny pages take. Pages of 5 KB fill a shard at 5,000."""
 
 ALREADY_THERE: Final = "already in the corpus"
+UNKNOWN_PAGE: Final = "revisit of a page that is not in the corpus"
+UNKNOWN_VERSION: Final = "revisit of an unknown version; add it together with the archive that it refers to"
 
 
 def ingest(store: Store, sources: Iterable[Source], executor: Executor) -> dict[str, Tally]:
@@ -61,10 +63,13 @@ class _Run:
             yield self._write_batch(_take_one_shard(chain((first,), pages)))
 
     def _new_pages(self, sources: Iterable[Source]) -> Iterator[tuple[str, RawPage]]:
+        early: list[tuple[str, Revisit]] = []
         for source in sources:
             tally = self.tallies.setdefault(source.name, Tally())
             for item in source.items:
-                if isinstance(item, Skip):
+                if isinstance(item, Revisit) and not self._history.add_revisit(source.name, item):
+                    early.append((source.name, item))
+                elif isinstance(item, Skip):
                     tally.skip(item)
                 elif isinstance(item, Gone):
                     self._history.add_gone(source.name, item)
@@ -75,6 +80,16 @@ class _Run:
                     yield source.name, item
                 else:
                     tally.skip(Skip(item.url, ALREADY_THERE))
+        # A revisit may be read before the fetch that it refers to.
+        for name, revisit in early:
+            self.tallies[name].skip(self._settle(name, revisit))
+
+    def _settle(self, source: str, revisit: Revisit) -> Skip:
+        if self._history.add_revisit(source, revisit):
+            return revisit
+        if self._history.is_in_doubt(revisit):
+            return Skip(revisit.name, UNKNOWN_VERSION, damage=True)
+        return revisit if self._history.has_origin(revisit.origin) else Skip(revisit.name, UNKNOWN_PAGE)
 
     def finish(self) -> None:
         """Commit the fetch log and the final tallies."""
@@ -90,10 +105,12 @@ class _Run:
         pages = self._store.all_pages()
         candidates = self._was_in_use.extend_constant(True, len(pages) - len(self._was_in_use))
         unused = pages.filter(candidates & (pages["gone"] | ~pages["newest"]))
-        for origin, gone in unused.select("origin", "gone").iter_rows():
+        gone_origins = pages.filter("gone")["origin"].implode()
+        for origin, gone in unused.select("origin", pl.col("origin").is_in(gone_origins).alias("gone")).iter_rows():
             if source := self._history.repeats.get(origin):
-                self.tallies[source].retired += gone
-                self.tallies[source].superseded += not gone
+                retired = gone and origin not in self._history.moved
+                self.tallies[source].retired += retired
+                self.tallies[source].superseded += not retired
 
     def build_all(self, batches: Iterator[BatchFile]) -> None:
         """Build and commit each batch, in order, whatever becomes of the workers."""

@@ -28,6 +28,15 @@ class RawPage(Struct, frozen=True):
     """Marks a saved page. Its URL is then the one that the page gives; without one, this folder is its site."""
     saved_from: str | None = None
     """The URL that a saved page's file gives outside the HTML, as MHTML does."""
+    request: str | None = None
+    """For the answer to a form, a name for the method and the form's content."""
+    record_names: tuple[str, ...] = ()
+    """What a later WARC revisit may call it: its payload digest and its record's id."""
+
+    @property
+    def origin(self) -> str:
+        """What it is a version of. Of the pages with one origin, the latest is used."""
+        return _origin(self.url, self.request)
 
     def digest(self) -> int:
         """A hash of the page's content."""
@@ -42,7 +51,21 @@ class Skip(Struct, frozen=True):
     reason: str
     """A short phrase, the same for all of its kind, such as "not HTML"."""
     damage: bool = False
-    """Whether pages may have been lost, so that the user must hear of it."""
+    """Whether pages may have been lost. The user is then given its name."""
+
+
+class Revisit(Skip, frozen=True):
+    """A fetch whose content an archive did not store again. Its `name` is the URL."""
+
+    date: str | None = None
+    refers_to: tuple[str, ...] = ()
+    """Names for the fetch that has the content: its `record_names`, or its `capture_name`."""
+    request: str | None = None
+
+    @property
+    def origin(self) -> str:
+        """As for a `RawPage`."""
+        return _origin(self.name, self.request)
 
 
 class Gone(Struct, frozen=True):
@@ -56,7 +79,7 @@ class Gone(Struct, frozen=True):
     """When it answered so, in ISO 8601 and UTC. Without a date, it counts as the latest fetch so far."""
     status: int = 404
     damage: bool = False
-    """As for a `Skip`: whether the user must hear of it."""
+    """As for a `Skip`."""
 
     def as_skip(self) -> Skip:
         """How it is counted."""
@@ -74,6 +97,15 @@ class Source(Struct, frozen=True):
     name: str
     """An absolute path or a URL. `remove` takes the same name."""
     items: Iterable[Item]
+
+
+def _origin(url: str, request: str | None) -> str:
+    return f"{url}#{request}" if request else url
+
+
+def capture_name(url: str, date: str) -> str:
+    """Names the fetch of a URL at a time."""
+    return f"{url} {date}"
 
 
 def host(url: str) -> str:

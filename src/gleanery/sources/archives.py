@@ -1,6 +1,7 @@
 """zip, WACZ and tar, read as the folders that they would unpack to. Nothing is written under a member's name."""
 
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -11,19 +12,21 @@ from pathlib import PurePosixPath
 from typing import IO, Any, Final, TypeAlias
 from urllib.parse import quote
 
-from gleanery.corpus.page import Skip
+from gleanery.corpus.page import MAX_PAGE_BYTES, Skip
 from gleanery.sources.entry import Entry
-from gleanery.sources.folders import MAX_FOLDER_DEPTH, Parts, legible, walk
+from gleanery.sources.folders import MAX_FOLDER_DEPTH, legible, walk
+from gleanery.sources.neighbours import Neighbours, Parts
 from gleanery.sources.stream import CUT_OFF, DAMAGED, Chunk, Stream, UnreadableError, chunks
 
 _Members: TypeAlias = dict[str, Callable[[], Any]]
 """How to open each file, by its name in the archive."""
 
+_WACZ_CONTENT: Final = re.compile(r"archive/|.*\.wacz$")
 _BROKEN: Final = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError)
 
 
 def zip_members(entry: Entry) -> Iterator[Entry | Skip]:
-    """The files of a zip. Of a WACZ, the WARCs."""
+    """The files of a zip. Of a WACZ, the WARCs and the WACZ files that it holds."""
     with entry.on_disk() as path:
         try:
             archive = zipfile.ZipFile(path)
@@ -31,8 +34,8 @@ def zip_members(entry: Entry) -> Iterator[Entry | Skip]:
             raise UnreadableError("a zip that is cut off or damaged") from error
         with archive:
             files = [file for file in archive.infolist() if not file.filename.endswith(("/", "\\"))]
-            if "datapackage.json" in archive.NameToInfo and any(f.filename.startswith("archive/") for f in files):
-                files = [file for file in files if file.filename.startswith("archive/")]
+            if "datapackage.json" in archive.NameToInfo:
+                files = [file for file in files if _WACZ_CONTENT.match(file.filename)] or files
             yield from _entries(entry, {file.filename: partial(_open_zipped, archive, file) for file in files})
 
 
@@ -82,16 +85,24 @@ def _entries(archive: Entry, members: _Members) -> Iterator[Entry | Skip]:
     tops = [(name, is_folder) for name, is_folder in tree[()].items() if not name.startswith((".", "__MACOSX"))]
     wrapped = len(tops) == 1 and tops[0][1]
     own_name = tops[0][0] if wrapped else PurePosixPath(archive.filename).stem
+    claimed: set[Parts] = set()
+
+    def read_file(parts: Parts) -> bytes | None:
+        return Stream(_unpacked(archive, files[parts])).read_whole(MAX_PAGE_BYTES) if parts in files else None
+
     for found in walk(archive.name, tree.__getitem__):
         if archive.budget.spent:
             return
         if isinstance(found, Skip):
             yield found
             continue
+        if found in claimed:
+            continue
         top, *below = found[wrapped:]
         yield Entry(
             Stream(_unpacked(archive, files[found])),
             archive.budget,
+            archive.segments,
             name="/".join((archive.name, *found)),
             url=f"{archive.url}/{quote('/'.join(found))}",
             filename=found[-1],
@@ -99,6 +110,7 @@ def _entries(archive: Entry, members: _Members) -> Iterator[Entry | Skip]:
             inside_site=archive.inside_site or bool(below),
             found=True,
             depth=archive.depth + 1,
+            neighbours=Neighbours(read_file, found[:-1], claimed),
         )
 
 

@@ -32,8 +32,8 @@ class Budget:
     def __init__(self, size: int) -> None:
         self._left = FREE_BYTES + MAX_RATIO * size
 
-    def earning(self, source: Iterable[bytes]) -> Iterator[bytes]:
-        """The bytes of a file whose size is not known beforehand."""
+    def growing_with(self, source: Iterable[bytes]) -> Iterator[bytes]:
+        """Pass on the bytes of a file whose size is not known beforehand, and raise the limit as they come."""
         for chunk in source:
             self._left += MAX_RATIO * len(chunk)
             yield chunk
@@ -105,7 +105,7 @@ def unpack(stream: Stream, codec: Codec, budget: Budget) -> Iterator[Chunk]:
             yield reason
         lost = True
         stream.unread(b"".join(fed)[1:])
-        # Charged, so that a file made of false starts cannot take quadratic time.
+        # Count these bytes against the budget, or a file full of false member headers would take quadratic time.
         budget.spend(sum(map(len, fed)) * _REWIND_STEPS)
         stream.skip_to(codec.magic)
     if (damage := stream.resume()) and not lost:

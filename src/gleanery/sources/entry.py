@@ -1,14 +1,20 @@
-"""A file on its way to a reader: on disk, on remote storage, or inside another file."""
+"""A file that is open for reading: on disk, on remote storage, or inside another file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import Final
 
 from msgspec import Struct
 
 from gleanery.sources.compression import Budget
+from gleanery.sources.neighbours import NO_NEIGHBOURS, Neighbours
+from gleanery.sources.segments import Segments
 from gleanery.sources.stream import Stream
+
+MAX_BUNDLE_BYTES: Final = 256 * 2**20
+"""Of a HAR or MHTML file, which is read whole and holds images too. A long browsing session gives about 100 MiB."""
 
 
 class Entry(Struct, frozen=True):
@@ -16,6 +22,7 @@ class Entry(Struct, frozen=True):
 
     stream: Stream
     budget: Budget
+    segments: Segments
     name: str
     """For messages. A member's name is its archive's, a slash, and its own."""
     url: str
@@ -31,6 +38,7 @@ class Entry(Struct, frozen=True):
     """A local file with exactly the stream's bytes."""
     depth: int = 0
     """How many archives and layers of compression are around it."""
+    neighbours: Neighbours = NO_NEIGHBOURS
 
     @property
     def suffix(self) -> str:

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Final, TypeAlias
 
 from msgspec.structs import replace
 
 from gleanery.corpus.page import Item, Skip
-from gleanery.sources import archives, pairs, saved, warc, zim
+from gleanery.sources import archives, har, mhtml, pairs, saved_pages, warc, zim
 from gleanery.sources.compression import CODECS, Codec, codec_of, unpack
 from gleanery.sources.entry import Entry
-from gleanery.sources.folders import unreadable
+from gleanery.sources.folders import PAGE_SUFFIXES, unreadable
 from gleanery.sources.responses import looks_like_html
 from gleanery.sources.stream import Stream, UnreadableError
+from gleanery.sources.warc_records import ARC, WARC
 
 MAX_LAYERS: Final = 6
 """Archives and compression around a page. A gzipped tar of WACZ files has four."""
@@ -26,31 +28,23 @@ _OTHER_SUFFIXES: Final = frozenset((".xlsx", ".xlsm", ".ods", ".docx", ".odt", "
 _UNSUPPORTED: Final = {b"BZh": "bzip2", b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"%PDF": "PDF", b"bplist": "webarchive"}
 
 
-def _read_warc(entry: Entry) -> Iterator[Item]:
-    return warc.read_records(entry.stream, entry.name, warc.WARC)
-
-
-def _read_arc(entry: Entry) -> Iterator[Item]:
-    return warc.read_records(entry.stream, entry.name, warc.ARC)
-
-
 _FORMATS: Final[tuple[tuple[_Reader, bytes, tuple[str, ...]], ...]] = (
     (archives.tar_members, rb"(?s).{257}ustar(?:\0|  \0)", (".tar",)),
-    (_read_warc, rb"\s*WARC/\d", (".warc", ".wet")),
-    (_read_arc, rb"filedesc://", (".arc",)),
+    (partial(warc.read_entry, WARC), rb"\s*WARC/\d", (".warc", ".wet")),
+    (partial(warc.read_entry, ARC), rb"filedesc://", (".arc",)),
     (archives.zip_members, rb"PK\x03\x04", (".zip", ".wacz")),
     (zim.read_zim, rb"ZIM\x04", (".zim",)),
     (pairs.read_parquet, rb"PAR1", (".parquet",)),
-    (saved.read_har, rb'(?:\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{', (".har",)),
+    (har.read_har, rb'(?:\xef\xbb\xbf)?\s*\{\s*"log"\s*:\s*\{', (".har",)),
     (pairs.read_json_lines, rb'(?i)(?:\xef\xbb\xbf)?\{(?:[^\n]*[ ,])?"(?:url|html)" ?:', (".jsonl", ".ndjson")),
-    (saved.read_mhtml, rb"(?is)(?:From|MIME-Version):.*?multipart/related", (".mhtml", ".mht")),
-    (saved.read_page, rb"(?!)", (".html", ".htm", ".xhtml", ".shtml", *saved.TEXT_TYPES)),
+    (mhtml.read_mhtml, rb"(?is)(?:From|MIME-Version):.*?multipart/related", (".mhtml", ".mht")),
+    (saved_pages.read_page, rb"(?!)", (*PAGE_SUFFIXES, *saved_pages.TEXT_TYPES)),
 )
 """Each reader, with how its files start and the suffixes of their names."""
 
 
 def read_entry(entry: Entry) -> Iterator[Item]:
-    """The file's pages and skips. Whatever is wrong with it costs no other file."""
+    """The file's pages and skips. A fault in it becomes a skip, so the other files are still read."""
     try:
         if entry.depth > MAX_LAYERS:
             raise UnreadableError(f"packed over {MAX_LAYERS} layers deep")
@@ -89,11 +83,11 @@ def _unpacked(entry: Entry, codec: Codec, filename: str) -> Entry:
 
 def _by_content(head: bytes) -> _Reader | None:
     known = (reader for reader, start, _ in _FORMATS if re.match(start, head))
-    return next(known, saved.read_page if looks_like_html(head) else None)
+    return next(known, saved_pages.read_page if looks_like_html(head) else None)
 
 
 def _by_name(entry: Entry, head: bytes) -> _Reader | None:
     reader = next((reader for reader, _, suffixes in _FORMATS if entry.suffix in suffixes), None)
-    if not reader and entry.url == saved.STANDARD_INPUT:
-        reader = pairs.read_json_lines if head.lstrip().startswith(b"{") else saved.read_page
+    if not reader and entry.url == saved_pages.STANDARD_INPUT:
+        reader = pairs.read_json_lines if head.lstrip().startswith(b"{") else saved_pages.read_page
     return reader if head or entry.stream.damaged else None

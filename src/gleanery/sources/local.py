@@ -4,20 +4,24 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Final, Protocol, TypeAlias
 from urllib.parse import quote
 
-from gleanery.corpus.page import Item, Skip, Source
+from gleanery.corpus.page import MAX_PAGE_BYTES, Item, Skip, Source
 from gleanery.corpus.store import is_corpus
 from gleanery.errors import InputError
 from gleanery.sources.compression import Budget
 from gleanery.sources.entry import Entry
-from gleanery.sources.folders import Parts, legible, unreadable, walk
+from gleanery.sources.folders import legible, unreadable, walk
 from gleanery.sources.formats import read_entry
+from gleanery.sources.neighbours import Neighbours, Parts
 from gleanery.sources.pairs import read_pairs
-from gleanery.sources.saved import STANDARD_INPUT
-from gleanery.sources.stream import Stream, chunks
+from gleanery.sources.saved_pages import STANDARD_INPUT
+from gleanery.sources.segments import Segments
+from gleanery.sources.stream import Stream, UnreadableError, chunks
 
 Pages: TypeAlias = Iterable[tuple[str, str | bytes]] | Mapping[str, str | bytes]
 """(url, html) pairs. Bytes are decoded as a browser would; a `str` is taken as it is."""
@@ -25,17 +29,21 @@ Pages: TypeAlias = Iterable[tuple[str, str | bytes]] | Mapping[str, str | bytes]
 _URL: Final = re.compile(r"[A-Za-z][\w+.-]+(?:::|://)")
 
 
-def open_source(source: str | os.PathLike[str] | Pages) -> Source:
-    """A source that exists now, and is read later."""
+def open_source(source: str | os.PathLike[str] | Pages, segments: Segments | None = None) -> Source:
+    """Check that a source exists; it is read later. Sources that share `segments` may split WARC records among them."""
     if not isinstance(source, str | os.PathLike):
         if isinstance(source, bytes) or not isinstance(source, Iterable):
             raise InputError(f"a source is a path, a URL, or (url, html) pairs, not {type(source).__name__}")
         return Source("python", read_pairs(source))
     name = os.fspath(source)
+    segments = segments or Segments()
     if name == "-":
-        return Source("-", _read_standard_input())
-    tree = _Remote(name) if _URL.match(name) and not Path(name).exists() else _Disk(name)
-    return Source(legible(tree.name), _read_tree(tree))
+        items = _read_standard_input(segments)
+    else:
+        tree = _Remote(name) if _URL.match(name) and not Path(name).exists() else _Disk(name)
+        name, items = legible(tree.name), _read_tree(tree, segments)
+    segments.unread_sources += 1
+    return Source(name, chain(items, segments.finish_source()))
 
 
 class _Tree(Protocol):
@@ -46,6 +54,7 @@ class _Tree(Protocol):
 
     def listing(self, parts: Parts) -> Mapping[str, bool]: ...
     def open(self, parts: Parts) -> IO[bytes]: ...
+    def open_neighbour(self, parts: Parts) -> IO[bytes]: ...
     def url(self, parts: Parts) -> str: ...
     def path(self, parts: Parts) -> Path | None: ...
 
@@ -74,8 +83,12 @@ class _Disk:
             return {child.name: os.path.isdir(child) for child in children}  # noqa: PTH112
 
     def open(self, parts: Parts) -> IO[bytes]:
-        file = self._root.joinpath(*parts)
-        if parts and file.exists() and not file.is_file():
+        # A pipe that the user names is read. One that lies in a folder might never end.
+        return self.open_neighbour(parts) if parts else self._root.open("rb")
+
+    def open_neighbour(self, parts: Parts) -> IO[bytes]:
+        file = (self._root if self.is_folder else self._root.parent).joinpath(*parts)
+        if file.exists() and not file.is_file():
             raise OSError(0, "not a regular file")
         return file.open("rb")
 
@@ -113,6 +126,11 @@ class _Remote:
         file: IO[bytes] = self._system.open(self._inside(parts), "rb")
         return file
 
+    def open_neighbour(self, parts: Parts) -> IO[bytes]:
+        folder = PurePosixPath(self._root) if self.is_folder else PurePosixPath(self._root).parent
+        file: IO[bytes] = self._system.open(str(folder.joinpath(*parts)), "rb")
+        return file
+
     def url(self, parts: Parts) -> str:
         # A bucket is no site, so its name must not stand where a URL has its host.
         return "file:///" + quote(legible("/".join((self.name, *parts))).replace("://", "/"))
@@ -124,12 +142,26 @@ class _Remote:
         return str(PurePosixPath(self._root, *parts)) if parts else str(self._root)
 
 
-def _read_tree(tree: _Tree) -> Iterator[Item]:
+def _read_tree(tree: _Tree, segments: Segments) -> Iterator[Item]:
+    claimed: set[Parts] = set()
     for found in walk(tree.name, tree.listing) if tree.is_folder else [()]:
-        yield from (found,) if isinstance(found, Skip) else _read_file(tree, found)
+        if isinstance(found, Skip):
+            yield found
+        elif found not in claimed:
+            yield from _read_file(tree, found, segments, Neighbours(partial(_neighbour, tree), found[:-1], claimed))
 
 
-def _read_file(tree: _Tree, parts: Parts) -> Iterator[Item]:
+def _neighbour(tree: _Tree, parts: Parts) -> bytes | None:
+    try:
+        with tree.open_neighbour(parts) as file:
+            return Stream(chunks(file)).read_whole(MAX_PAGE_BYTES)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise UnreadableError(unreadable(error)) from error
+
+
+def _read_file(tree: _Tree, parts: Parts, segments: Segments, neighbours: Neighbours) -> Iterator[Item]:
     name = legible("/".join((tree.name, *parts)))
     whole, in_site = PurePosixPath(Path(name).as_posix()), len(parts) > 1
     folder = legible(parts[0]) if in_site else whole.parent.name or "files"
@@ -137,14 +169,14 @@ def _read_file(tree: _Tree, parts: Parts) -> Iterator[Item]:
         with tree.open(parts) as file:
             path = tree.path(parts)
             budget = Budget(path.stat().st_size if path else 0)
-            stream = Stream(chunks(file) if path else budget.earning(chunks(file)))
-            url = tree.url(parts)
-            yield from read_entry(Entry(stream, budget, name, url, whole.name, folder, in_site, bool(parts), path))
+            stream = Stream(chunks(file) if path else budget.growing_with(chunks(file)))
+            place = (name, tree.url(parts), whole.name, folder, in_site, bool(parts), path)
+            yield from read_entry(Entry(stream, budget, segments, *place, neighbours=neighbours))
     except OSError as error:
         yield Skip(name, unreadable(error), damage=True)
 
 
-def _read_standard_input() -> Iterator[Item]:
+def _read_standard_input(segments: Segments) -> Iterator[Item]:
     budget = Budget(0)
-    stream = Stream(budget.earning(chunks(sys.stdin.buffer)))
-    yield from read_entry(Entry(stream, budget, "standard input", STANDARD_INPUT, "stdin", "stdin"))
+    stream = Stream(budget.growing_with(chunks(sys.stdin.buffer)))
+    yield from read_entry(Entry(stream, budget, segments, "standard input", STANDARD_INPUT, "stdin", "stdin"))

@@ -203,7 +203,4 @@ def _read_record(capture: _Capture, reply: Reply) -> RawPage | Skip:
     item = next(read_warc(BytesIO(record), capture.url), Skip(capture.url, "an empty record", damage=True))
     if isinstance(item, RawPage) and urls.normal(item.url) != urls.normal(capture.url):
         return Skip(capture.url, "the record is of another URL than the index says", damage=True)
-    if isinstance(item, RawPage) and b"\nwarc-truncated:" in record.partition(b"\r\n\r\n")[0].lower():
-        # Its last row would be cut in the middle of a value.
-        return Skip(capture.url, "cut short by Common Crawl", damage=True)
     return item.as_skip() if isinstance(item, Gone) else item

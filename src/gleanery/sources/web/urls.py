@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Final
 from urllib.parse import unquote, urlsplit
 
@@ -12,31 +11,11 @@ from gleanery.errors import InputError
 
 SCHEMES: Final = ("http://", "https://")
 _HOST: Final = re.compile(r"[\w.:-]+")
-_SNIFFED_BYTES: Final = 4096
 
 
 def is_url(text: str) -> bool:
     """Whether the text is meant as a web address."""
     return text.lstrip().lower().startswith(SCHEMES)
-
-
-def listed_urls(file: Path) -> list[str]:
-    """The lines of a file of URLs, without blanks and `#` comments. Any other file gives none."""
-    try:
-        if not file.is_file():
-            return []
-        with file.open("rb") as stream:
-            start = _lines(stream.read(_SNIFFED_BYTES))
-        if sum(is_url(line) and len(line.split()) == 1 for line in start) * 2 <= len(start):
-            return []
-        return _lines(file.read_bytes())
-    except OSError:
-        return []  # The file readers name the cause.
-
-
-def _lines(data: bytes) -> list[str]:
-    lines = (line.strip() for line in data.decode("utf-8-sig", "replace").splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
 
 
 def normal(url: str) -> str | None:
