@@ -117,7 +117,7 @@ def test_add_says_how_many_pages_went_out_of_use(add, corpus, tmp_path):
     warc.write_bytes(b"".join(record(url, answer, date="2024-06-01T00:00:00Z") for url, answer in answers.items()))
     assert describe("again", add(source=warc))[-2:] == [
         "  1 page superseded by a later version",
-        "  1 page retired: the address now answers 404 or 410",
+        "  1 page retired: no longer at the address",
     ]
     assert texts(corpus) == ["c", "new"]
     again = add(source=warc)

@@ -81,4 +81,4 @@ def test_files_need_no_web_library_and_a_terminal_shows_progress(corpus, tmp_pat
         modules = done.stdout.read().decode().split()
     assert done.returncode == 0
     assert b"1 read" in shown
-    assert not {"crawlee", "httpx", "anyio", "playwright"} & set(modules)
+    assert not {"httpx", "anyio", "playwright"} & set(modules)

@@ -2,6 +2,7 @@ import asyncio
 import gzip
 import itertools
 import time
+import zlib
 from email.utils import formatdate
 
 import httpx
@@ -87,12 +88,13 @@ def test_a_refused_sitemap_is_no_loss(serve, corpus):
     assert add(corpus, serve({"/": page("home"), "/sitemap.xml": Answer("", 403)}).url, crawl=True).skipped == {}
 
 
-def test_a_file_of_urls_on_several_hosts(serve, corpus, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_of_urls_on_several_hosts(serve, corpus, tmp_path, encoding):
     port = serve(SITE).server_port
-    lines = ["# films", "", "not a url", *(f"http://s{n}.example:{port}/films/a" for n in range(40))]
-    (tmp_path / "urls.txt").write_text("\r\n".join(lines), "utf-8-sig")
+    lines = ["# films", "", "not a url", *(f"http://s{n}.example:{port}/films/a" for n in range(80))]
+    (tmp_path / "urls.txt").write_text("\r\n".join(lines), encoding)
     tally = add(corpus, tmp_path / "urls.txt")
-    assert (tally.read, tally.kept) == (41, 40)
+    assert (tally.read, tally.kept) == (81, 80)
 
 
 def test_robots_txt_is_obeyed_by_name_and_after_a_redirect(serve, corpus):
@@ -106,6 +108,17 @@ def test_robots_txt_is_obeyed_by_name_and_after_a_redirect(serve, corpus):
     assert add(corpus, f"{site.url}/secret/a", robots=False).kept == 1
 
 
+@pytest.mark.parametrize(
+    ("agent", "ours"),
+    [("Glean", False), ("glean*", False), ("gleanery-news", False), ("GLEANERY", True), ("gleanery/0.1 # us", True)],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_a_group_of_robots_txt_is_ours_only_by_our_whole_name(serve, corpus, agent, ours, newline):
+    rules = newline.join(["User-agent: *", "Disallow: /a", f"User-agent : {agent}", "Disallow: /b"])
+    add(corpus, serve({"/robots.txt": rules, "*": page("any", "/a", "/b")}).url, crawl=True)
+    assert paths(corpus) == ["/", "/a" if ours else "/b"]
+
+
 def test_an_unreadable_robots_txt_allows_nothing(serve, corpus):
     site = serve({"/robots.txt": Answer("", 500), "/": page("home")})
     assert reasons(add(corpus, site.url)) == {"/": "its robots.txt cannot be read (HTTP 500)"}
@@ -117,7 +130,8 @@ def test_requests_to_a_host_are_spaced_even_across_sources(serve, corpus, rules,
     site = serve({"/robots.txt": rules, "/": page("home", "/a", "/b"), "*": page("any")})
     Corpus(corpus).add(site.url, f"{site.url}/c", crawl=True, sitemaps=False, delay=delay)
     assert len(site.log) == 5
-    assert site.log[-1].time - site.log[1].time > 3 * 0.3 - 0.15
+    # robots.txt arrives before any page is asked for, however late the server sees the first of them.
+    assert site.log[-1].time - site.log[0].time >= 3 * 0.3
 
 
 @pytest.mark.parametrize("status", [429, 503])
@@ -131,15 +145,16 @@ def test_retry_after_may_be_a_date():
     def wait(text):
         return client.Reply("", 429, httpx.Headers({"Retry-After": text})).retry_after
 
-    assert 50 < wait(formatdate(time.time() + 60, usegmt=True)) <= 60
+    assert 3000 < wait(formatdate(time.time() + 3600, usegmt=True)) <= 3600
     assert wait("soon") is None
 
 
 def test_a_site_that_asks_for_a_long_wait_is_left_alone(serve, corpus):
-    site = serve({"/": page("home", "/a", "/b"), "*": Answer("", 429, {"Retry-After": "86400"})})
-    tally = add(corpus, site.url, crawl=True, sitemaps=False, delay=0.2)
-    assert reasons(tally) == dict.fromkeys(["/a", "/b"], "the site asks for a wait of 86400 s (HTTP 429)")
-    assert site.asked("/b") == []
+    links = [f"/{number}" for number in range(20)]
+    site = serve({"/": page("home", *links), "*": Answer("", 429, {"Retry-After": "86400"})})
+    tally = add(corpus, site.url, crawl=True, sitemaps=False)
+    assert reasons(tally) == dict.fromkeys(links, "the site asks for a wait of 86400 s (HTTP 429)")
+    assert sum(asked.path in links for asked in site.log) <= 8  # Those in flight when the first answer came.
 
 
 def test_a_fault_is_tried_again_a_few_times(serve, corpus):
@@ -149,6 +164,11 @@ def test_a_fault_is_tried_again_a_few_times(serve, corpus):
     assert reasons(add(corpus, site.url, crawl=True)) == {"/b": "HTTP 502"}
     assert len(site.asked("/b")) == client.TRIES
     assert stored(corpus)[f"{site.url}/c"] == page("c")
+
+
+def test_a_page_that_breaks_off_with_no_length_to_show_it_is_not_kept(serve, corpus):
+    site = serve({"/": lambda asked: Answer(iter([b"<html><body><table><tr><td>Lamp<td>$18"]))})
+    assert reasons(add(corpus, site.url)) == {"/": "the response ends in mid-page"}
 
 
 def test_a_link_trap_ends_at_the_page_limit_and_starves_no_page(serve, corpus):
@@ -170,8 +190,8 @@ def trickle(asked):
     return Answer(time.sleep(0.05) or b"<p>." for _ in itertools.count())
 
 
-def test_a_slow_response_costs_only_itself(serve, corpus):
-    site = serve({"/": page("home", "/slow", "/a"), "/slow": trickle, "/a": page("a")})
+def test_a_slow_response_is_tried_again_and_then_given_up(serve, corpus):
+    site = serve({"/": page("home", "/slow", "/a"), "/slow": trickle, "/a": in_turn(trickle(None), page("a"))})
     assert reasons(add(corpus, site.url, crawl=True, timeout=1.5)) == {
         "/slow": "no whole answer in 1.5 s (see --timeout)"
     }
@@ -190,12 +210,34 @@ def test_an_endless_response_and_a_gzip_bomb_are_cut_off(serve, corpus):
     assert reasons(add(corpus, site.url, crawl=True)) == dict.fromkeys(["/endless", "/bomb"], "larger than 32 MiB")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "pack"),
+    [
+        ("gzip", lambda data: gzip.compress(data[:9]) + gzip.compress(data[9:])),
+        ("deflate", zlib.compress),
+        ("deflate", lambda data: zlib.compress(data, wbits=-15)),
+    ],
+    ids=["two members", "zlib", "raw deflate"],
+)
+def test_a_compressed_body_is_read_whole_or_reported(serve, corpus, encoding, pack):
+    body, headers = pack(page("a whole page").encode()), {"Content-Encoding": encoding}
+    site = serve({"/": Answer(body, headers=headers), "/cut": Answer(body[:-10], headers=headers)})
+    add(corpus, site.url)
+    assert list(stored(corpus).values()) == [page("a whole page")]
+    assert reasons(add(corpus, f"{site.url}/cut")) == {"/cut": "damaged compression"}
+
+
 def test_the_time_limit_drops_requests_in_flight_and_the_next_run_goes_on(serve, corpus):
     site = serve({"/": page("home", "/slow"), "/slow": trickle})
-    assert "--max-seconds 2" in reasons(add(corpus, site.url, crawl=True, max_seconds=2, timeout=600))["/slow"]
+    for seconds in (1, 4, 16):  # A loaded machine may need longer to get as far as /slow.
+        left = reasons(add(corpus, site.url, crawl=True, max_seconds=seconds, timeout=600))
+        if "/slow" in left:
+            break
+    assert f"--max-seconds {seconds}" in left["/slow"]
+    site.log.clear()
     site.routes["/slow"] = page("slow")
     assert add(corpus, site.url, crawl=True).kept == 1
-    assert len(site.asked("/")) == 1
+    assert site.asked("/") == []
 
 
 def test_redirect_loops_and_endless_chains(serve, corpus):

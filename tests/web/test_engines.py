@@ -29,11 +29,11 @@ def search(serve, web, monkeypatch):
     def ask(kind, answer, *queries):
         server = serve({"*": answer})
         searches = Searches([open_engine(f"{kind}:{server.url}", web, 0)], lambda url: False)
-        searches.want(queries or [Query(("lakes",))])
+        searches.set_queries(queries or [Query(("lakes",))])
         searches.ask(500, 100_000)
         searches.take(100_000)
         assert searches.exhausted
-        return searches.yields[0], server.log
+        return searches.engines[0], server.log
 
     return ask
 
@@ -79,7 +79,6 @@ def test_text_from_pages_holds_no_operator(search):
         (Answer("Forbidden", 403), "add json to search.formats", 1),
         (Answer("Too Many Requests", 429), "limiter", client.TRIES),
         (redirect("/"), "redirects", 1),
-        (searxng(unresponsive_engines=[["one", "Suspended: CAPTCHA"]]), "one: Suspended: CAPTCHA", 3),
         ("<p>A search form", "not the JSON", 3),
     ],
 )
@@ -87,6 +86,16 @@ def test_searxng_faults_are_named_and_end_the_asking(search, answer, cause, requ
     found, log = search("searxng", answer, *(Query((f"lake {number}",)) for number in range(9)))
     assert cause in found.fault
     assert (found.given_up, len(log)) == (True, requests)
+
+
+def test_searxng_with_a_suspended_engine_may_find_nothing_and_is_still_asked(search):
+    def answer(asked):
+        found = [1] if "lake 8" in asked.query["q"] else []
+        return searxng(*found, unresponsive_engines=[["one", "Suspended: CAPTCHA"]])
+
+    found, _ = search("searxng", answer, *(Query((f"lake {number}",)) for number in range(9)))
+    assert (found.urls, found.fault) == (set(urls(1)), "")
+    assert "one: Suspended: CAPTCHA" in found.engine.advice
 
 
 def test_brave_gets_its_key_and_is_never_asked_for_an_eleventh_page(search):
@@ -150,7 +159,7 @@ def test_a_long_query_is_cut_to_the_engines_limits(web, monkeypatch):
     monkeypatch.setenv("BRAVE_API_KEY", KEY)
     terms = Terms(("a " * 90, "lake" * 20 + " shore" * 90, "Ness"), ("loch",))
     for name, characters in (("brave", 400), ("wikipedia", 300)):
-        text = open_engine(name, web, 0).spell(terms)
+        text = open_engine(name, web, 0).query_text(terms)
         assert len(text) <= characters
         assert len(text.split()) <= 50
         assert text.endswith('"Ness" -loch')
@@ -158,15 +167,11 @@ def test_a_long_query_is_cut_to_the_engines_limits(web, monkeypatch):
 
 def test_mediawiki_continues_and_builds_urls_from_titles(search):
     going_on = {"continue": {"sroffset": 50, "continue": "-||"}}
-    second = wiki("Léman (lake)")
-    second["query"]["general"] = {"articlepath": "/index.php?title=$1"}
-    found, log = search("mediawiki", in_turn(wiki("AC/DC", "Why not?", "A&B 100%", **going_on), second))
-    assert sorted(url.split("/", 3)[3] for url in found.urls) == [
-        "index.php?title=L%C3%A9man_(lake)",
-        "wiki/A%26B_100%25",
-        "wiki/AC/DC",
-        "wiki/Why_not%3F",
-    ]
+    first = wiki("AC/DC", "Why not?", "A&B 100%", **going_on)
+    first["query"]["general"] = {"articlepath": "/index.php?title=$1"}
+    found, log = search("mediawiki", in_turn(first, wiki("Léman (lake)")))
+    titles = ["A%26B_100%25", "AC/DC", "L%C3%A9man_(lake)", "Why_not%3F"]
+    assert sorted(url.split("/", 3)[3] for url in found.urls) == [f"index.php?title={title}" for title in titles]
     assert (log[1].path, log[1].query["sroffset"], log[1].query["continue"]) == ("/w/api.php", "50", "-||")
 
 
@@ -195,7 +200,7 @@ def test_wikipedia_has_a_language_and_asks_for_a_contact(web, monkeypatch):
     assert "GLEANERY_CONTACT" in open_engine("wikipedia", web, 0).advice
     monkeypatch.setenv("GLEANERY_CONTACT", "me@lakes.example")
     assert open_engine("wikipedia", web, 0).advice == ""
-    assert web.named == set()
+    assert web.named_hosts == set()
 
 
 @pytest.mark.parametrize("choice", ["other", "searxng", "mediawiki:lakes", "wikipedia:a.example/", "brave"])
@@ -206,7 +211,7 @@ def test_a_bad_choice_of_engine_is_wrong_usage(web, monkeypatch, choice):
     assert KEY not in str(refusal.value)
 
 
-def test_a_fruitful_query_is_paged_before_more_barren_ones_are_asked(search):
+def test_a_query_with_new_results_is_paged_before_more_empty_ones_are_asked(search):
     def answer(asked):
         offset = int(asked.query["offset"])
         return brave(*range(5 * offset, 5 * offset + 5), more=offset < 2) if "rich" in asked.query["q"] else brave()

@@ -1,9 +1,11 @@
 import shutil
+import sys
 
 import pytest
 from web.loopback import Answer, add, page, reasons, redirect, stored
 
 from gleanery import GleaneryError
+from gleanery.sources.web.chromium import find_chromium
 
 pytest.importorskip("playwright", reason="the render extra is not installed")
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on PATH")
@@ -46,11 +48,45 @@ def test_scripts_build_the_page_and_its_links_and_reach_no_unnamed_host(serve, c
 
 
 @needs_chromium
+def test_open_shadow_roots_are_stored_and_their_links_followed(serve, corpus):
+    app = """<!doctype html><html lang="en"><div id="app"><i>Fargo</i></div><script>
+        const outer = app.attachShadow({mode: "open"});
+        outer.innerHTML = "<h1><slot></slot></h1><span></span>";
+        outer.lastChild.attachShadow({mode: "open"}).innerHTML = "<a href='/coen'>Directed by Joel Coen</a>"</script>"""
+    site = serve({"/": app, "/coen": page("Joel Coen")})
+    assert add(corpus, site.url, crawl=True, render=True, timeout=90).kept == 2
+    assert stored(corpus)[f"{site.url}/"].startswith(
+        '<!DOCTYPE html><html lang="en"><head></head><body><div id="app">'
+        '<template shadowrootmode="open"><h1><slot></slot></h1><span>'
+        '<template shadowrootmode="open"><a href="/coen">Directed by Joel Coen</a></template>'
+        "</span></template><i>Fargo</i></div>"
+    )
+
+
+@needs_chromium
 def test_a_script_that_never_ends_is_given_up(serve, corpus):
     site = serve({"/": "<h1>Busy</h1><script>while (true) {}</script>"})
     assert reasons(add(corpus, site.url, render=True, timeout=2)) == {"/": "crashed or hung the browser"}
 
 
+@pytest.mark.parametrize(
+    ("platform", "variable", "path"),
+    [
+        ("darwin", "HOME", "Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
+        ("win32", "LOCALAPPDATA", "Google/Chrome/Application/chrome.exe"),
+        ("win32", "PROGRAMFILES(X86)", "Microsoft/Edge/Application/msedge.exe"),
+    ],
+)
+def test_a_browser_is_found_where_its_installer_puts_it(tmp_path, monkeypatch, platform, variable, path):
+    program = tmp_path / path
+    program.parent.mkdir(parents=True)
+    program.touch(0o755)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert find_chromium(platform) == str(program)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems may have a browser off PATH")
 def test_a_missing_chromium_is_named(corpus, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(GleaneryError, match="needs Chromium"):

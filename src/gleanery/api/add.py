@@ -20,7 +20,7 @@ from gleanery.sources.web.settings import Fetching
 from gleanery.sources.web.urls import is_url
 
 if TYPE_CHECKING:
-    from gleanery.sources.web.opening import WebSources
+    from gleanery.sources.web.sources import WebSources
 
 SourceLike: TypeAlias = str | os.PathLike[str] | Pages
 
@@ -72,7 +72,7 @@ def _counted(source: Source, progress: Callable[[int], None]) -> Iterator[Item]:
 
 
 def _connect(folder: Path, settings: Fetching, stack: ExitStack) -> "WebSources":
-    from gleanery.sources.web.opening import WebSources
     from gleanery.sources.web.session import connect
+    from gleanery.sources.web.sources import WebSources
 
     return WebSources(stack.enter_context(connect(settings)), folder, settings, stack)

@@ -1,4 +1,4 @@
-"""A question with a search engine: mine, ask what the miner wants asked, fetch, add, and mine again.
+"""A question with a search engine: run the miner, search for its queries, add the results, and run it again.
 
 The last run of the miner is the answer, so the same question gives the same rows offline afterwards.
 """
@@ -21,51 +21,53 @@ from gleanery.errors import GleaneryError
 from gleanery.parallel import Executor
 from gleanery.results import Findings
 from gleanery.sources.web.engines import open_engine
-from gleanery.sources.web.opening import WebSources
 from gleanery.sources.web.searches import Searches
-from gleanery.sources.web.session import Web, connect
+from gleanery.sources.web.session import Session, connect
 from gleanery.sources.web.settings import Fetching, Searching
+from gleanery.sources.web.sources import WebSources
 
 SOURCE: Final = "search"
 """The name that harvested pages have as their source, for `remove`."""
 
 ROUNDS: Final = 5
-"""The budget is spread over this many, since later queries know more."""
+"""The budget is spread over this many, since later queries are built from more rows."""
 MAX_ROUNDS: Final = 12
 """Further rounds spend what the early ones had too few queries to use."""
 
 
 def harvest(folder: Path, mine: Callable[[list[Shard]], Findings], executor: Executor, settings: Searching) -> Findings:
-    """Grow the corpus at `folder`, creating it if need be, and give the last findings with an account of the search."""
-    # The budget is kept here. The crawler's limit leaves room for the pages of an interrupted run as well.
+    """Grow the corpus at `folder`, creating it if need be, and give the last findings with a summary of the search."""
+    # `rounds` enforces the page limit. The crawler's is doubled, as it also counts an interrupted run's pages.
     fetching = Fetching(delay=settings.delay, allow_host=settings.allow_host, max_pages=2 * settings.max_pages)
     with ExitStack() as stack:
-        web = stack.enter_context(connect(fetching))
-        run = _Harvest(folder, settings, web, WebSources(web, folder, fetching, stack), executor)
+        session = stack.enter_context(connect(fetching))
+        run = _Harvest(folder, settings, session, WebSources(session, folder, fetching, stack), executor)
         findings = run.rounds(mine)
-        return replace(findings, summary=[*findings.summary, *run.account(findings)])
+        return replace(findings, summary=[*findings.summary, *run.summary(findings)])
 
 
 class _Harvest:
-    def __init__(self, folder: Path, settings: Searching, web: Web, sources: WebSources, executor: Executor) -> None:
-        self._folder, self._settings, self._web = folder, settings, web
+    def __init__(
+        self, folder: Path, settings: Searching, session: Session, sources: WebSources, executor: Executor
+    ) -> None:
+        self._folder, self._settings, self._session = folder, settings, session
         self._sources, self._executor = sources, executor
-        engines = [open_engine(choice, web, settings.delay) for choice in settings.search]
+        engines = [open_engine(choice, session, settings.delay) for choice in settings.search]
         known = {url for shard in self._shards() for url in shard.pages()["url"]}
         self._searches = Searches(engines, known.__contains__)
         self._tally = Tally()
         self._fetched = self._rounds = 0
-        self._tell = settings.progress or (lambda line: None)
+        self._progress = settings.progress or (lambda line: None)
 
     def rounds(self, mine: Callable[[list[Shard]], Findings]) -> Findings:
         settings, searches = self._settings, self._searches
         findings = mine(self._shards())
-        searches.want(findings.queries)
+        searches.set_queries(findings.queries)
         while self._rounds < MAX_ROUNDS and self._fetched < settings.max_pages and not searches.exhausted:
-            shares = max(1, ROUNDS - self._rounds)
-            queries = ceil((settings.max_queries - searches.spent) / shares)
-            pages = ceil((settings.max_pages - self._fetched) / shares)
-            self._tell(f"Round {self._rounds + 1}: {len(findings.rows):,} rows so far; searching")
+            rounds_left = max(1, ROUNDS - self._rounds)
+            queries = ceil((settings.max_queries - searches.requests) / rounds_left)
+            pages = ceil((settings.max_pages - self._fetched) / rounds_left)
+            self._progress(f"Round {self._rounds + 1}: {len(findings.rows):,} rows so far; searching")
             searches.ask(queries, pages)
             found = searches.take(pages)
             if not (found or queries):
@@ -73,9 +75,9 @@ class _Harvest:
             self._rounds += 1
             if found and self._add(found):
                 findings = mine(self._shards())
-                searches.want(findings.queries)
-        if searches.spent and not any(one.answered for one in searches.yields):
-            faults = "; ".join(f"{one.engine.name}: {one.fault}" for one in searches.yields if one.fault)
+                searches.set_queries(findings.queries)
+        if searches.requests and not any(one.answered for one in searches.engines):
+            faults = "; ".join(f"{one.engine.name}: {one.fault}" for one in searches.engines if one.fault)
             raise GleaneryError(f"no search engine answered. {faults}")
         return findings
 
@@ -83,7 +85,7 @@ class _Harvest:
         return Store(self._folder).shards() if is_corpus(self._folder) else []
 
     def _add(self, found: list[str]) -> int:
-        self._tell(f"Round {self._rounds}: fetching {len(found):,} pages")
+        self._progress(f"Round {self._rounds}: fetching {len(found):,} pages")
         self._fetched += len(found)
         with writing(self._folder) as store:
             tally = ingest(store, [Source(SOURCE, self._sources.pages(found, SOURCE))], self._executor)[SOURCE]
@@ -91,24 +93,24 @@ class _Harvest:
             self._sources.committed()
         return tally.kept
 
-    def account(self, findings: Findings) -> list[str]:
+    def summary(self, findings: Findings) -> list[str]:
         """What was spent, each engine's yield, and the engines' overlap."""
         settings, searches = self._settings, self._searches
         lines = [
-            f"Searched up to round {self._rounds}: {searches.spent:,} of {settings.max_queries:,} queries, "
+            f"Searched up to round {self._rounds}: {searches.requests:,} of {settings.max_queries:,} queries, "
             f"{self._fetched:,} of {settings.max_pages:,} pages. "
             + ("Nothing was left to ask." if searches.exhausted else "--max-queries and --max-pages allow more.")
         ]
         useful = {evidence.url for row in findings.rows for evidence in row.evidence}
-        for one in searches.yields:
-            used = sum(self._web.landing(url) in useful for url in one.urls)
+        for one in searches.engines:
+            used = sum(self._session.final_url(url) in useful for url in one.urls)
             line = (
                 f"{one.engine.name}: queries {one.asked:,}, results {len(one.urls):,}, results with evidence {used:,}."
             )
             if one.fault:
                 line += f" {'Given up' if one.given_up else f'{one.asked - one.answered} failed'}: {one.fault}."
             lines.append(f"{line} {one.engine.advice}".strip())
-        for first, second in combinations(searches.yields, 2):
+        for first, second in combinations(searches.engines, 2):
             both, either = len(first.urls & second.urls), len(first.urls | second.urls)
             lines.append(f"Overlap of {first.engine.name} and {second.engine.name}: {both:,} of {either:,} results.")
         return lines + (describe(SOURCE, self._tally) if self._fetched else [])

@@ -28,7 +28,7 @@ def describe(name: str, tally: Tally) -> list[str]:
     if tally.superseded:
         lines.append(f"  {_pages(tally.superseded)} superseded by a later version")
     if tally.retired:
-        lines.append(f"  {_pages(tally.retired)} retired: the address now answers 404 or 410")
+        lines.append(f"  {_pages(tally.retired)} retired: no longer at the address")
     return lines
 
 

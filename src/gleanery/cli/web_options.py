@@ -38,7 +38,7 @@ Exclude = Annotated[list[str] | None, Option(metavar="PATTERN", help="Follow no 
 Sitemaps = Annotated[bool, Option(help="With --crawl: also fetch what the site's sitemaps list.")]
 Robots = Annotated[bool, Option(help="Obey robots.txt. Turn it off only for a site of your own.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="Give up on a response after this long.")]
-Render = Annotated[bool, Option("--render", help="Run each page's JavaScript in the Chromium on PATH.")]
+Render = Annotated[bool, Option("--render", help="Run each page's JavaScript in Chromium, Chrome or Edge.")]
 CommonCrawl = Annotated[
     list[str] | None, Option(metavar="PATTERN", help="Take pages such as 'example.com/*' from Common Crawl. Repeat it.")
 ]
@@ -50,7 +50,7 @@ Snapshot = Annotated[
 def searching(
     search: list[str] | None, max_queries: int, max_pages: int, delay: float, allow_host: list[str] | None
 ) -> SearchOptions:
-    """A question's search options as its keyword arguments. A terminal hears how the rounds go."""
+    """A question's search options as its keyword arguments. Progress is shown only on a terminal."""
     return SearchOptions(
         search=search or (),
         max_queries=max_queries,

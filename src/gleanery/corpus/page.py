@@ -80,10 +80,12 @@ class Gone(Struct, frozen=True):
     status: int = 404
     damage: bool = False
     """As for a `Skip`."""
+    reason: str | None = None
+    """Why its pages go out of use, where the status does not say."""
 
     def as_skip(self) -> Skip:
         """How it is counted."""
-        return Skip(self.url, f"HTTP {self.status}", self.damage)
+        return Skip(self.url, self.reason or f"HTTP {self.status}", self.damage)
 
 
 GONE_STATUSES = (404, 410)

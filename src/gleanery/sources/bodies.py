@@ -30,22 +30,22 @@ _NEEDS_END_TAG: Final = re.compile(
 """Common elements whose end tag HTML does not let a page leave out."""
 
 
-def inflate(body: bytes) -> tuple[bytes, bool]:
-    """A gzip or deflate body, and whether its stream ended. It stops soon after `MAX_PAGE_BYTES`.
+def inflate(body: bytes, max_bytes: int = MAX_PAGE_BYTES) -> tuple[bytes, bool]:
+    """A gzip or deflate body, and whether its stream ended. It stops soon after `max_bytes`.
 
     Servers send zlib and raw deflate under the one name, and browsers take both. Damage raises `zlib.error`.
     """
     try:
-        return _inflate(body, _GZIP_OR_ZLIB)
+        return _inflate(body, _GZIP_OR_ZLIB, max_bytes)
     except zlib.error:
-        return _inflate(body, _RAW_DEFLATE)
+        return _inflate(body, _RAW_DEFLATE, max_bytes)
 
 
-def _inflate(body: bytes, window: int) -> tuple[bytes, bool]:
+def _inflate(body: bytes, window: int, max_bytes: int) -> tuple[bytes, bool]:
     data, at = bytearray(), 0
     while True:
         member = zlib.decompressobj(window)
-        while not member.eof and at < len(body) and len(data) <= MAX_PAGE_BYTES:
+        while not member.eof and at < len(body) and len(data) <= max_bytes:
             data += member.decompress(body[at : at + _STEP])
             at = min(at + _STEP, len(body))
         at -= len(member.unused_data)

@@ -1,1 +1,1 @@
-"""Pages from the network. Only `settings` and `urls` are light: import the rest once a URL or an engine is given."""
+"""Pages from the network. Only `settings`, `urls` and `block_pages` load without the HTTP libraries."""

@@ -1,6 +1,6 @@
 """The address rule: no connection to a private or loopback address, unless the user named that host.
 
-It is applied where the socket is opened. A name is resolved once, and the address that was judged is the one that is
+It is applied where the socket is opened. A name is resolved once, and the address that was checked is the one that is
 connected to, so neither an odd spelling of an address nor a second answer from DNS gets past it.
 """
 

@@ -1,4 +1,4 @@
-"""The one HTTP client. It names itself, keeps to the address rule, and bounds every response in time and size."""
+"""The one HTTP client. It sends our User-Agent, keeps cookies, and limits every response in time and size."""
 
 import os
 import zlib
@@ -13,7 +13,8 @@ import httpcore
 import httpx
 from msgspec import Struct
 
-from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, resolve
+from gleanery.corpus.page import MAX_PAGE_BYTES, resolve
+from gleanery.sources import bodies
 from gleanery.sources.web.addresses import GuardedNetwork, PrivateAddressError
 from gleanery.sources.web.urls import normal, origin
 
@@ -32,15 +33,15 @@ MAX_WAIT: Final = 120.0
 PRIVATE: Final = "a private address that you did not name (see --allow-host)"
 OTHER_SCHEME: Final = "not an http or https address"
 REDIRECT_LOOP: Final = "a redirect loop"
-_PASSING_STATUSES: Final = frozenset((408, 429, 500, 502, 503, 504, 509))
+_TRANSIENT_STATUSES: Final = frozenset((408, 429, 500, 502, 503, 504, 509))
 
 
 class FetchError(Exception):
     """No usable response. The message is a reason for a `Skip`: the same for all of its kind, and free of secrets."""
 
-    def __init__(self, reason: str, *, passing: bool = False) -> None:
+    def __init__(self, reason: str, *, transient: bool = False) -> None:
         super().__init__(reason)
-        self.passing = passing
+        self.transient = transient
         """Whether another try might succeed."""
 
 
@@ -57,14 +58,19 @@ class Reply(Struct):
         return 200 <= self.status < 300
 
     @property
-    def passing(self) -> bool:
-        """Whether the status is of a fault that may pass."""
-        return self.status in _PASSING_STATUSES
+    def transient(self) -> bool:
+        """Whether the status says that another try might succeed."""
+        return self.status in _TRANSIENT_STATUSES
 
     @property
     def kind(self) -> str:
         """The media type, without its parameters."""
         return str(self.headers.get("content-type", "")).partition(";")[0].strip().lower()
+
+    @property
+    def has_known_end(self) -> bool:
+        """Whether a cut would have been noticed. If not, the body simply ended when the connection closed."""
+        return any(name in self.headers for name in ("content-length", "transfer-encoding", "content-encoding"))
 
     @property
     def location(self) -> str | None:
@@ -83,6 +89,11 @@ class Reply(Struct):
             return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
         except (ValueError, OverflowError):
             return None
+
+
+def backoff(failures: int) -> float:
+    """The seconds to wait after so many failed tries."""
+    return BACKOFF * 2.0 ** (failures - 1)
 
 
 def contact() -> str:
@@ -122,6 +133,7 @@ class Client:
         wanted: Callable[[Reply], bool] = lambda reply: True,
         method: str = "GET",
         content: bytes | None = None,
+        max_bytes: int = MAX_PAGE_BYTES,
     ) -> Reply:
         """One request, with no redirect followed. The body is read only if the status and headers are `wanted`."""
         if (address := normal(url)) is None:
@@ -131,16 +143,16 @@ class Client:
                 async with self._http.stream(method, address, headers=headers, content=content) as response:
                     reply = Reply(address, response.status_code, response.headers)
                     if wanted(reply):
-                        reply.body = await _body(response)
+                        reply.body = await _body(response, max_bytes)
                     return reply
         except PrivateAddressError:
             raise FetchError(PRIVATE) from None
         except TimeoutError:
-            raise FetchError(f"no whole answer in {self._timeout:g} s (see --timeout)") from None
+            raise FetchError(f"no whole answer in {self._timeout:g} s (see --timeout)", transient=True) from None
         except httpx.ConnectError as error:
-            raise FetchError(f"cannot connect ({str(error).lower()})", passing=True) from None
+            raise FetchError(f"cannot connect ({str(error).lower()})", transient=True) from None
         except (httpx.NetworkError, httpx.RemoteProtocolError, OSError):
-            raise FetchError("the connection broke off, or the answer was not HTTP", passing=True) from None
+            raise FetchError("the connection broke off, or the answer was not HTTP", transient=True) from None
         except (httpx.HTTPError, httpx.InvalidURL, ValueError):
             # These messages can quote a header of the request, which may be a key.
             raise FetchError("an invalid address or header") from None
@@ -161,26 +173,31 @@ class Client:
         raise FetchError(REDIRECT_LOOP)
 
 
-async def _body(response: httpx.Response) -> bytes:
+async def _body(response: httpx.Response, max_bytes: int) -> bytes:
     # httpx would inflate each chunk whole, and a few kilobytes can hold gigabytes.
     data = bytearray()
     async for chunk in response.aiter_raw():
         data += chunk
-        if len(data) > MAX_PAGE_BYTES:
-            raise FetchError(TOO_LARGE)
+        if len(data) > max_bytes:
+            raise _too_large(max_bytes)
     encoding = response.headers.get("content-encoding", "").strip().lower()
     if encoding in ("br", "zstd"):
         raise FetchError(f"compressed with {encoding}, which was not asked for")
-    return inflate(bytes(data)) if data and encoding in ("gzip", "x-gzip", "deflate") else bytes(data)
+    return inflate(bytes(data), max_bytes) if data and encoding in ("gzip", "x-gzip", "deflate") else bytes(data)
 
 
-def inflate(data: bytes) -> bytes:
-    """Gzip or zlib data, up to the size of the largest page."""
-    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
+def inflate(data: bytes, max_bytes: int = MAX_PAGE_BYTES) -> bytes:
+    """Gzip or deflate data, which must be whole and within the limit."""
     try:
-        result = stream.decompress(data, MAX_PAGE_BYTES + 1)
+        result, ended = bodies.inflate(data, max_bytes)
     except zlib.error:
-        raise FetchError("damaged compression") from None
-    if not stream.eof:
-        raise FetchError(TOO_LARGE if len(result) > MAX_PAGE_BYTES else "damaged compression")
+        result, ended = b"", False
+    if len(result) > max_bytes:
+        raise _too_large(max_bytes)
+    if not ended:
+        raise FetchError("damaged compression")
     return result
+
+
+def _too_large(max_bytes: int) -> FetchError:
+    return FetchError(f"larger than {max_bytes >> 20} MiB")

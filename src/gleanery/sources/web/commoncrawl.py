@@ -22,7 +22,7 @@ from gleanery.sources.warc import read_warc
 from gleanery.sources.web import urls
 from gleanery.sources.web.client import FetchError, Reply, inflate
 from gleanery.sources.web.journal import Journal, Link, Visit
-from gleanery.sources.web.session import Web
+from gleanery.sources.web.session import Session
 from gleanery.sources.web.settings import MAX_PAGES, Fetching
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ _CACHE: Final = "common-crawl-index"
 _CACHE_SECONDS: Final = 24 * 3600
 _TRIES: Final = 6
 """Half a minute of back-off in all. The index often answers 503 at first."""
-_STRIKES: Final = 3
+_MAX_FAILURES: Final = 3
 """Records in a row that may fail before the run gives up: a blocked address is asked to stay away for a day."""
 _AGAIN: Final = "the same command goes on from here"
 
@@ -66,17 +66,19 @@ def named_hosts() -> list[str]:
     return [os.environ[name] for name in (INDEX_VARIABLE, DATA_VARIABLE) if os.environ.get(name)]
 
 
-def fetch(web: Web, pattern: str, settings: Fetching, corpus: Path, journal: Journal) -> Generator[Item, None, None]:
+def fetch(
+    session: Session, pattern: str, settings: Fetching, corpus: Path, journal: Journal
+) -> Generator[Item, None, None]:
     """The newest capture of each matching page, beginning with those of an interrupted run."""
     deadline, max_pages = time.monotonic() + settings.max_seconds, settings.max_pages or MAX_PAGES
     done: set[str] = set()
-    size = strikes = 0
+    size = failures = 0
     for visit in journal.replay():
         done.add(visit.link.url)
         size += len(visit.page.body) if visit.page else 0
-        yield from filter(None, (visit.page, visit.skip))
+        yield from visit.items()
     try:
-        for capture in _Index(web, settings, corpus / _CACHE).captures(pattern):
+        for capture in _Index(session, settings, corpus / _CACHE).captures(pattern):
             if capture.url in done:
                 continue
             if skip := _unwanted(capture, settings):
@@ -90,10 +92,10 @@ def fetch(web: Web, pattern: str, settings: Fetching, corpus: Path, journal: Jou
                 yield Skip(f"{capture.url} and all after it", f"not fetched, past --max-seconds; {_AGAIN}")
                 return
             try:
-                item, strikes = _record(web, capture, settings.delay), 0
+                item, failures = _record(session, capture, settings.delay), 0
             except FetchError as error:
-                item, strikes = Skip(capture.url, str(error), damage=True), strikes + 1
-                if strikes == _STRIKES:
+                item, failures = Skip(capture.url, str(error), damage=True), failures + 1
+                if failures == _MAX_FAILURES:
                     raise
             link = Link(capture.url)
             journal.append(Visit(link, item) if isinstance(item, RawPage) else Visit(link, skip=item))
@@ -112,8 +114,8 @@ def _unwanted(capture: _Capture, settings: Fetching) -> Skip | None:
 
 
 class _Index:
-    def __init__(self, web: Web, settings: Fetching, cache: Path) -> None:
-        self._web, self._settings, self._cache = web, settings, cache
+    def __init__(self, session: Session, settings: Fetching, cache: Path) -> None:
+        self._session, self._settings, self._cache = session, settings, cache
 
     def captures(self, pattern: str) -> Iterator[_Capture]:
         query = f"{self._address()}?" + urlencode({"url": pattern, "output": "json", "filter": "=status:200"})
@@ -139,7 +141,7 @@ class _Index:
         with suppress(OSError, msgspec.DecodeError):
             if time.time() - file.stat().st_mtime < _CACHE_SECONDS:
                 return msgspec.json.decode(file.read_bytes(), type=type)
-        answer = self._web.call_service(url, read, pause=2 * self._settings.delay, tries=_TRIES)
+        answer = self._session.call_service(url, read, pause=2 * self._settings.delay, tries=_TRIES)
         self._cache.mkdir(exist_ok=True)
         with replacing(file) as stream:
             stream.write(msgspec.json.encode(answer))
@@ -154,14 +156,14 @@ def _is_empty(reply: Reply) -> bool:
         reply.status == 400 and b"Page" in reply.body
     ):
         return True
-    raise FetchError(f"its index answers HTTP {reply.status}", passing=reply.passing)
+    raise FetchError(f"its index answers HTTP {reply.status}", transient=reply.transient)
 
 
 def _decode(data: bytes, type: type[T]) -> T:
     try:
         return msgspec.json.decode(data, type=type, strict=False)
     except msgspec.DecodeError:
-        raise FetchError("its index's answer was cut off or garbled", passing=True) from None
+        raise FetchError("its index's answer was cut off or garbled", transient=True) from None
 
 
 def _read_snapshots(reply: Reply) -> list[_Snapshot]:
@@ -178,12 +180,12 @@ def _read_captures(reply: Reply) -> list[_Capture]:
     return [] if _is_empty(reply) else [_decode(line, _Capture) for line in reply.body.splitlines() if line.strip()]
 
 
-def _record(web: Web, capture: _Capture, pause: float) -> RawPage | Skip:
+def _record(session: Session, capture: _Capture, pause: float) -> RawPage | Skip:
     if capture.length > MAX_PAGE_BYTES:
         return Skip(capture.url, TOO_LARGE, damage=True)
     base = os.environ.get(DATA_VARIABLE) or _DATA
     span = f"bytes={capture.offset}-{capture.offset + capture.length - 1}"
-    return web.call_service(
+    return session.call_service(
         f"{base.rstrip('/')}/{quote(capture.filename)}",
         partial(_read_record, capture),
         pause=pause,
@@ -196,9 +198,9 @@ def _record(web: Web, capture: _Capture, pause: float) -> RawPage | Skip:
 def _read_record(capture: _Capture, reply: Reply) -> RawPage | Skip:
     if reply.status != 206:
         fault = "ignored the byte range" if reply.ok else f"answers HTTP {reply.status}"
-        raise FetchError(f"the data server {fault}", passing=reply.passing)
+        raise FetchError(f"the data server {fault}", transient=reply.transient)
     if len(reply.body) != capture.length:
-        raise FetchError("the data server sent a record of the wrong length", passing=True)
+        raise FetchError("the data server sent a record of the wrong length", transient=True)
     record = inflate(reply.body)
     item = next(read_warc(BytesIO(record), capture.url), Skip(capture.url, "an empty record", damage=True))
     if isinstance(item, RawPage) and urls.normal(item.url) != urls.normal(capture.url):

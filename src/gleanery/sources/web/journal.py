@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from gleanery.corpus.page import RawPage, Skip
+from gleanery.corpus.page import Gone, Item, RawPage, Skip
 
 FOLDER: Final = "fetching"
 """Inside the corpus."""
@@ -40,6 +40,16 @@ class Visit(Struct, frozen=True):
     found: list[Link] = []
     counts: bool = True
     """Whether it used up one of the pages allowed."""
+    gone: Gone | None = None
+    moved: Gone | None = None
+    """Set for a permanent redirect. It takes effect at the end of the run."""
+    digest: int | None = None
+    """Of a crawled page's content."""
+    new_content: bool = False
+
+    def items(self) -> list[Item]:
+        """What the corpus is given."""
+        return [item for item in (self.page, self.skip, self.gone) if item]
 
 
 class Journal:
@@ -66,7 +76,7 @@ class Journal:
 
     def append(self, visit: Visit) -> None:
         """Failures are left out, so that the next run tries them again."""
-        if visit.skip is None or not visit.skip.damage:
+        if not any(item and item.damage for item in (visit.skip, visit.gone)):
             data = msgspec.msgpack.encode(visit)
             self._file.parent.mkdir(exist_ok=True)
             with self._file.open("ab") as file:

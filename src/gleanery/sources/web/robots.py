@@ -1,8 +1,6 @@
-"""robots.txt, as RFC 9309 has it, read by Protego.
+"""robots.txt, as RFC 9309 has it, read by Protego."""
 
-crawlee's own check reads only the `*` group, drops fractions of a delay, and allows all when the file is unreachable.
-"""
-
+import re
 from collections import defaultdict
 
 import anyio
@@ -15,6 +13,8 @@ from gleanery.sources.web.urls import origin
 FORBIDDEN = "forbidden by robots.txt"
 _READ_BYTES = 500 * 1024
 """What RFC 9309 asks a crawler to parse."""
+_AGENT_LINE = re.compile(r"(?:^|(?<=\r))([ \t]*user[- ]?agent[ \t:]+)([^\s#:][^\r\n#]*)", re.IGNORECASE | re.MULTILINE)
+_OUR_AGENT = re.compile(rf"{NAME}(?![\w-])", re.IGNORECASE)
 
 
 class Robots:
@@ -30,11 +30,14 @@ class Robots:
     async def load(self, url: str) -> None:
         place = origin(url)
         async with self._loading[place]:
-            if self._obey and place not in self._rules and place not in self._unreadable:
+            if not self.is_loaded(place):
                 try:
-                    self._rules[place] = Protego.parse(await self._fetch(place))
+                    self._rules[place] = Protego.parse(_AGENT_LINE.sub(_exact_agent, await self._fetch(place)))
                 except FetchError as error:
                     self._unreadable[place] = str(error)
+
+    def is_loaded(self, url: str) -> bool:
+        return not self._obey or origin(url) in self._rules or origin(url) in self._unreadable
 
     def refusal(self, url: str) -> str | None:
         """Why the URL must not be fetched, if it must not."""
@@ -52,19 +55,19 @@ class Robots:
         return list(self._rules[origin(url)].sitemaps) or ["/sitemap.xml"]
 
     async def _fetch(self, place: str) -> str:
-        """A missing file allows everything. A server that cannot say allows nothing."""
+        """The file's text. A missing file is empty and allows everything; a server error is raised."""
         for attempt in range(client.TRIES):
-            wait = client.BACKOFF * 2**attempt
+            wait = client.backoff(attempt + 1)
             try:
                 reply = await self._client.follow(f"{place}/robots.txt")
             except FetchError as error:
                 if str(error) == client.REDIRECT_LOOP:
                     return ""
-                if not error.passing:
+                if not error.transient:
                     raise
                 fault = error
             else:
-                if reply.status < 500 and not reply.passing:
+                if reply.status < 500 and not reply.transient:
                     return reply.body[:_READ_BYTES].decode("utf-8-sig", "replace") if reply.ok else ""
                 fault = FetchError(f"its robots.txt cannot be read (HTTP {reply.status})")
                 wait = reply.retry_after or wait
@@ -72,3 +75,9 @@ class Robots:
                 break
             await anyio.sleep(wait)
         raise fault
+
+
+def _exact_agent(line: re.Match[str]) -> str:
+    """Protego gives us the group of any prefix of our name, such as `Glean`. RFC 9309, 2.2.1, wants the whole name."""
+    agent = line[2].strip()
+    return line[1] + (NAME if _OUR_AGENT.match(agent) else "*" if agent == "*" else "another")

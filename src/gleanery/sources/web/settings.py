@@ -53,7 +53,7 @@ class SearchOptions(TypedDict, total=False):
 
 
 class Searching(Struct, kw_only=True):
-    """How a question harvests. With no engine in `search`, it stays offline."""
+    """How a question uses search engines. With no engine in `search`, it stays offline."""
 
     search: Sequence[str] = ()
     max_queries: int = MAX_QUERIES
@@ -61,7 +61,7 @@ class Searching(Struct, kw_only=True):
     delay: float = DELAY
     allow_host: Sequence[str] = ()
     progress: Callable[[str], None] | None = None
-    """Hears a line about each step."""
+    """Called with a line of text at each step."""
 
     def __post_init__(self) -> None:
         self.search = tuple(dict.fromkeys(_several(self.search)))

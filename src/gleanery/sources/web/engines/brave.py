@@ -13,7 +13,7 @@ from gleanery.errors import UsageError
 from gleanery.sources.web import client
 from gleanery.sources.web.client import FetchError, Reply
 from gleanery.sources.web.engines.engine import Engine, Hit, Hits, RefusalError, Terms, decode
-from gleanery.sources.web.session import Web
+from gleanery.sources.web.session import Session
 
 KEY_VARIABLE: Final = "BRAVE_API_KEY"
 _LAST_PAGE: Final = 9
@@ -51,8 +51,8 @@ class _Fault(Struct):
 class Brave(Engine):
     ADDRESS = "https://api.search.brave.com/res/v1/web/search"
 
-    def __init__(self, name: str, address: str, web: Web, delay: float) -> None:
-        super().__init__(name, address, web, delay)
+    def __init__(self, name: str, address: str, session: Session, delay: float) -> None:
+        super().__init__(name, address, session, delay)
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         self._spent = False
         if not re.fullmatch(r"[!-~]+", self._key):
@@ -62,9 +62,9 @@ class Brave(Engine):
         if self._spent:
             raise RefusalError(_SPENT)
         offset = int(page.get("offset", 0))
-        url = self._url({"q": self.spell(terms), "offset": offset, **_FIXED})
+        url = self._url({"q": self.query_text(terms), "offset": offset, **_FIXED})
         headers = {"X-Subscription-Token": self._key, "Accept": "application/json"}
-        answer = self._web.call_service(url, self._read, pause=self._pause, headers=headers)
+        answer = self._session.call_service(url, self._read, pause=self._pause, headers=headers)
         results = answer.web.results if answer.web else []
         hits = [
             Hit(one.url, f"{one.title or ''} {one.description or ''}") for one in results if self._key not in one.url
@@ -73,7 +73,7 @@ class Brave(Engine):
         return Hits(hits, {"offset": offset + 1} if more else None, capped=offset == _LAST_PAGE)
 
     def _read(self, reply: Reply) -> _Answer:
-        self._heed_limits(reply)
+        self._read_rate_limits(reply)
         code = ""
         # Only the code is read. The rest of an error may quote the request, and the key with it.
         with suppress(msgspec.DecodeError, UnicodeError):
@@ -88,7 +88,7 @@ class Brave(Engine):
             raise FetchError("it finds the query invalid")
         return decode(reply, _Answer)
 
-    def _heed_limits(self, reply: Reply) -> None:
+    def _read_rate_limits(self, reply: Reply) -> None:
         """Each header has a value for the second and one for the month. A limit of 0 is no limit."""
         names = (f"x-ratelimit-{name}" for name in ("limit", "remaining", "reset"))
         values = (map(int, re.findall(r"\d{1,12}", reply.headers.get(name, ""))) for name in names)
@@ -97,4 +97,4 @@ class Brave(Engine):
                 if reset > client.MAX_WAIT:
                     self._spent = True
                 else:
-                    self._web.rest(reply.url, reset)
+                    self._session.pause(reply.url, reset)

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from gleanery.sources.web.client import FetchError, Reply
-from gleanery.sources.web.session import Web
+from gleanery.sources.web.session import Session
 
 T = TypeVar("T")
 
@@ -47,8 +47,8 @@ class Engine(ABC):
     MAX_CHARACTERS: ClassVar[int] = 400
     MAX_WORDS: ClassVar[int] = 50
 
-    def __init__(self, name: str, address: str, web: Web, delay: float) -> None:
-        self.name, self._address, self._web, self._pause = name, address, web, delay
+    def __init__(self, name: str, address: str, session: Session, delay: float) -> None:
+        self.name, self._address, self._session, self._pause = name, address, session, delay
         self.advice = ""
         """Something that the user could do to get more from it."""
 
@@ -56,7 +56,7 @@ class Engine(ABC):
     def search(self, terms: Terms, page: Mapping[str, str | int]) -> Hits:
         """`page` is empty at first, and then the last answer's `next`. Raises `FetchError`."""
 
-    def spell(self, terms: Terms) -> str:
+    def query_text(self, terms: Terms) -> str:
         """The query's text. Phrases come from pages, so they are quoted and can hold no operator."""
         words = [self._words(phrase) for phrase in terms.phrases]
         excluded = [f"-{word}" for word in terms.without]
@@ -79,7 +79,7 @@ def decode(reply: Reply, type: type[T]) -> T:
         raise RefusalError("it redirects, which is not followed; check its address, or whether it limits this client")
     if not reply.ok:
         fault = RefusalError if reply.status in (401, 403, 404) else FetchError
-        raise fault(f"HTTP {reply.status}", passing=reply.passing)
+        raise fault(f"HTTP {reply.status}", transient=reply.transient)
     try:
         return msgspec.json.decode(reply.body, type=type)
     except (msgspec.DecodeError, UnicodeError):
