@@ -56,6 +56,7 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     words = ["table", ROOT / "sample/pages", "--examples", ROOT / "sample/examples.csv", "-o", "report.html"]
     subprocess.run([sys.executable, "-m", "gleanery", *words], cwd=tmp_path / "site", check=True)
     assert "Gannet Head" in (tmp_path / "site/report.html").read_text("utf-8")
+    assert "\nrivers\tNNS\n" in next(tmp_path.glob("site/*.dist-info/extra_metadata/*.tsv")).read_text("utf-8")
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):

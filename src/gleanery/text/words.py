@@ -2,10 +2,10 @@
 
 import re
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.metadata import distribution
 from typing import Final
 
+from gleanery.errors import GleaneryError
 from gleanery.text.languages.grammar import PLURAL_ENDINGS, SUFFIX_TAGS
 
 HAN: Final = "\u3400-\u9fff"
@@ -20,11 +20,11 @@ def has_han(text: str) -> bool:
 
 @cache
 def _lexicon() -> dict[str, str]:
-    # Brill's lexicon, as textblob ships it. Importing textblob itself would load nltk, which takes seconds.
-    package = find_spec("textblob")
-    assert package and package.origin
-    text = (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8")
-    return {word: tag for word, _, tag in (line.partition(" ") for line in text.splitlines())}
+    """Each word's most frequent tag in Brill's lexicon, which `hatch_build.py` puts in the installed package."""
+    text = distribution("gleanery").read_text("extra_metadata/english-lexicon.tsv")
+    if text is None:
+        raise GleaneryError("this installation has no English lexicon. Reinstall gleanery: in a clone, run `uv sync`")
+    return {word: tag for word, _, tag in (line.partition("\t") for line in text.splitlines()) if tag}
 
 
 def tag(word: str) -> str:
