@@ -154,3 +154,32 @@ def test_a_wrong_name_stays_out_and_counts_against_its_list(find, names):
     assert names(pages, "rivers", wrong=("zenda",)) == set(RIVERS)
     assert "Zenda" not in names(pages, "rivers", wrong=("zenda",), min_confidence=0)
     assert names(CUED, "rivers", wrong=("Melk",), method="paper") == set(RIVERS) - {"Melk"}
+
+
+ADDONS = (*(f"{tree}_tool" for tree in ("ash", "elm", "fir", "oak", "yew", "box", "fig", "bay", "gum", "may")), "xml2")
+ADDONS += ("uuid-ossp", "hstore")
+
+
+@pytest.mark.parametrize("number", ["B.{}. ", "4.{}. ", "{}. ", "B.{} ", "Chapter {}: ", "§ {} "])
+def test_examples_are_found_behind_the_numbers_of_a_table_of_contents(names, number):
+    entries = (f"<a href=/{name}>{number.format(n)}{name}</a>" for n, name in enumerate(ADDONS, 1))
+    page = f"<nav>{items('Home', *ADDONS[:3], 'Shop')}</nav><div class=toc>{items(*entries)}</div>"
+    assert names(page, like=ADDONS[:3]) == set(ADDONS)
+
+
+def test_a_section_number_is_no_part_of_a_name(names):
+    assert names(f"<h1>List of rivers</h1>{items(*(f'2.{n} {x}' for n, x in enumerate(RIVERS)))}", "rivers") == {
+        *RIVERS
+    }
+
+
+def test_a_phrase_of_stop_words_names_nothing(names):
+    filler = "Others, such as these, and " + "other others and such others, " * 300
+    page = f"<p>We stock woods such as teak, larch and others. {filler}<p>Woods such as these, those and others."
+    assert names(page, "woods") == {"teak", "larch"}
+
+
+def test_the_title_of_an_index_page_is_not_one_of_its_entries(names):
+    pages = {f"https://docs.example/{name}": f"<title>{name}</title><p>It does a job." for name in ADDONS}
+    pages["https://docs.example/"] = f"<title>Extra tools</title>{items(*ADDONS)}"
+    assert names(pages, like=ADDONS[:3]) == set(ADDONS)

@@ -29,6 +29,10 @@ MANY_NAMES: Final = 200
 """With more known names than this, a list may share a few by chance, so it must share one more."""
 
 _OVERLAP: Final = Trigger("overlap")
+_SECTION_NUMBER: Final = (
+    rf"^(?:(?:{'|'.join(cues.SECTION_WORDS).lower()}) )?(?:[a-z] |[ivx]+ |\d{{1,3}} )(?:\d{{1,3}} )*"
+)
+"""The folded form of "F.12. " and "Chapter 3: "."""
 
 
 class ExpansionTask(Struct, frozen=True):
@@ -42,6 +46,8 @@ class ExpansionTask(Struct, frozen=True):
     """Folded names whose pages are to be counted."""
     anchors: dict[str, Trigger]
     """The links that promise a list, by the `address` that they lead to."""
+    only_examples: bool = False
+    """Whether there is no type. The lists that hold the examples are then all we have, so more kinds are read."""
 
 
 class Expansion(Struct):
@@ -63,10 +69,15 @@ def expand(tasks: list[ExpansionTask], paper: bool, shard: Shard) -> list[Expans
     """Run each type's task on one shard."""
     pages = shard.pages()
     folded = None if paper else _folded_nodes(shard)
+    # A question without a type has just one task.
+    if folded is not None and tasks[0].only_examples:
+        folded = _without_section_numbers(folded, tasks[0].counted)
     scans = [_ShardExpansion(task, shard, pages, folded) for task in tasks]
     if wanted := sorted({page for scan in scans for page in scan.pages}):
         nodes = shard.nodes(*COLUMNS, pages=wanted)
         reader = NameReader(shard, nodes, pages, paper=paper)
+        if tasks[0].only_examples:
+            reader.include_asides()
         if folded is not None:
             nodes = nodes.with_columns(folded.filter(pl.col("page").is_in(wanted))["folded"])
         for scan in scans:
@@ -77,6 +88,13 @@ def expand(tasks: list[ExpansionTask], paper: bool, shard: Shard) -> list[Expans
 def _folded_nodes(shard: Shard) -> pl.DataFrame:
     nodes = shard.nodes("folded", "path_row")
     return nodes.with_columns(flags=shard.paths("flags")["flags"].to_numpy()[nodes["path_row"].to_numpy()])
+
+
+def _without_section_numbers(nodes: pl.DataFrame, names: NameSet) -> pl.DataFrame:
+    """The nodes, with a leading number taken off each text, unless it is part of a known name."""
+    text = pl.col("folded")
+    is_name = pl.lit(names.holds(nodes["folded"]))
+    return nodes.with_columns(folded=pl.when(is_name).then(text).otherwise(text.str.replace(_SECTION_NUMBER, "")))
 
 
 class _ShardExpansion:
@@ -131,7 +149,18 @@ class _ShardExpansion:
                     found += reader.enumerated(_OVERLAP, line, names)
         for pages in self.sites:
             titles = np.flatnonzero((layout.flags & Flag.TITLE != 0) & np.isin(layout.page, pages))
-            self._take("page", [r for r in reader.readings(titles) if is_varied(r, len(titles))])
+            readings = [reading for reading in reader.readings(titles) if is_varied(reading, len(titles))]
+            self._take("page", [self._without_index_pages(reading) for reading in readings])
+
+    def _without_index_pages(self, titles: list[Mention]) -> list[Mention]:
+        """A site's titles, without that of a page which lists most of the others and not itself."""
+        listed: dict[str, set[str]] = {}
+        for collection in self.expansion.collections:
+            if collection.parser != "page":
+                listed.setdefault(collection.mentions[0].page.id, set()).update(m.name for m in collection.mentions)
+        names = {title.name for title in titles}
+        indexes = {page for page, own in listed.items() if 2 * len(own & names) > len(names)}
+        return [title for title in titles if title.page.id not in indexes or title.name in listed[title.page.id]]
 
     def _overlaps(self, names: Iterable[str]) -> bool:
         own = set(map(repairs.folded, names))

@@ -53,6 +53,10 @@ class NameReader:
         """The pages' lists."""
         return Lists(self.layout, self.shard.cells(self._numbers))
 
+    def include_asides(self) -> None:
+        """Also read tables of contents and sections such as "See also", but still no menus. Call it before reading."""
+        self.lists.aside = self.layout.flags & Flag.MENU != 0
+
     def page(self, line: int) -> Page:
         """The page that holds a line."""
         return self._pages[self.layout.page.item(line)]

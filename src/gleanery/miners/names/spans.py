@@ -10,7 +10,7 @@ from typing import Final, TypeAlias
 from gleanery.text import words
 from gleanery.text.fold import fold
 from gleanery.text.languages import grammar
-from gleanery.text.languages.cues import STOP_WORDS
+from gleanery.text.languages.cues import SECTION_WORDS, STOP_WORDS
 
 Span: TypeAlias = tuple[int, int]
 
@@ -48,6 +48,14 @@ _SEPARATOR: Final = re.compile(
     rf"| (?P<bare>{'|'.join(grammar.COORDINATORS)}) )"
 )
 _ITEM_MARK: Final = re.compile(r"(?:[\s*•·▪►→\"“'†‡#–—-]|\(?(?:\d{1,4}|[a-z])[.)、]\s*(?!\d))*")
+_SECTION_NUMBER: Final = re.compile(
+    rf"(?:(?:[A-Z]|\d{{1,3}})(?:\.\d{{1,3}})+\.|[A-Z](?:\.\d{{1,3}})+|[IVX]{{2,5}}\.|§ ?[\d.]+"
+    rf"|(?:{'|'.join(SECTION_WORDS)}) (?:[A-Z]|[IVX]+|[\d.]+)[.:]"
+    # Without its last point, "3.2" may be an amount, as in "3.2 million".
+    rf"|\d{{1,3}}(?:\.\d{{1,3}})+(?= +(?:{_UPPER}|\w+_))) +"
+)
+_IDENTIFIER: Final = re.compile(r"[a-z]+(?:[_A-Z\d]\w*)(?:-\w+)*|[a-z]+(?:-\w+)+")
+"""A name from software, such as "pg_trgm", "xml2" or "uuid-ossp"."""
 _PART_END: Final = re.compile(r"\s*(?:,(?!\d{3})|[;:()\[\]|，：（）/]+|\s[-–—]+\s|—|\s·\s)\s*")
 _DEBRIS: Final = re.compile(r"[@{}#$!?=<>]")
 _CASELESS: Final = re.compile(rf"[{words.HAN}][{words.HAN}·A-Za-z]{{0,15}}")
@@ -174,7 +182,7 @@ def noun_enumerations(text: str) -> list[list[Span]]:
 def parts(text: str) -> tuple[Span | None, ...]:
     """The first few parts of a list item, as "Lyon (France)" has two. One that is no name is None."""
     found: list[Span | None] = []
-    at = _end(_ITEM_MARK, text, 0)
+    at = _end(_ITEM_MARK, text, _end(_SECTION_NUMBER, text, 0))
     while at < len(text) and len(found) < 3:
         stop = _PART_END.search(text, at)
         end = stop.start() if stop else len(text)
@@ -197,6 +205,8 @@ def whole(text: str, start: int, end: int) -> Span | None:
     name = _ITEM_NAME.match(text, start, end) or _CASELESS.match(text, start, end)
     if name and text[name.end() : end] in ("", "."):
         return name.span()
+    if _IDENTIFIER.fullmatch(text, start, end) and not all(map(words.is_common, text[start:end].split("-"))):
+        return start, end
     tokens = text[start:end].split()
     nouns = 0 < len(tokens) <= 3 and all(t.isalpha() and words.tag(t.lower())[:2] in ("NN", "JJ") for t in tokens)
     return (start, end) if nouns and text[start + 1 : end].islower() else None

@@ -56,7 +56,8 @@ class TypeSearch:
         named = {mention.name for collection in self.cued for reading in collection.readings for mention in reading}
         named.update(known, repairs.joined_names(self.cued), (scored.name for scored in self.scores.names))
         folded, counted = (NameSet(map(repairs.folded, names)) for names in (known, named))
-        return ExpansionTask(folded, sorted(known) if len(folded) <= FEW_NAMES else [], counted, anchors)
+        spelled = sorted(known) if len(folded) <= FEW_NAMES else []
+        return ExpansionTask(folded, spelled, counted, anchors, only_examples=not self.target.phrase)
 
     def add_expansion(self, expansion: Expansion) -> None:
         """Take in one shard's later pass."""

@@ -42,6 +42,8 @@ VAGUE_PLURALS: Final = frozenset(
 )
 """They introduce enumerations of anything, and so are no type."""
 
+SECTION_WORDS: Final = ("Chapter", "Section", "Part", "Appendix")
+"""Before the number of an entry in a table of contents."""
 NAME_HEADERS: Final = ("name", "names", "english name", "common name", "title", "名称", "名字", "姓名")
 """Folded. The header of a column that names what its table is about."""
 CATEGORY_LABELS: Final = r"(?:Categor(?:y|ies)|Filed under|分类|分類) ?[:：]"
