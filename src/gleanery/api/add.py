@@ -1,4 +1,4 @@
-"""`add`: from what the user names to pages in the corpus."""
+"""`add`: opens the sources that the user names, and puts their pages in the corpus."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

@@ -52,5 +52,5 @@ def _ask_source(source: str, miner: Miner, executor: Executor) -> Findings:
         if all_failed([tally]):
             raise InputError("\n".join(["no page could be read", *describe(name, tally)]))
         findings = miner(Store(Path(scratch)).shards(), executor)
-    notes = describe(name, tally) if is_damaged(tally) or not tally.kept else []
+    notes = describe(name, tally) if is_damaged(tally) or tally.superseded or tally.retired or not tally.kept else []
     return replace(findings, summary=[*notes, *findings.summary])

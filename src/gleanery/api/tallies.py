@@ -1,4 +1,4 @@
-"""What became of a source, in words: pages read = kept + skipped, by reason, with the damage named."""
+"""The report on each source of an `add`: pages read = kept + skipped, by reason, with the damage named."""
 
 from collections.abc import Iterable
 from typing import Final

@@ -63,12 +63,12 @@ class _Run:
             yield self._write_batch(_take_one_shard(chain((first,), pages)))
 
     def _new_pages(self, sources: Iterable[Source]) -> Iterator[tuple[str, RawPage]]:
-        early: list[tuple[str, Revisit]] = []
+        unresolved: list[tuple[str, Revisit]] = []
         for source in sources:
             tally = self.tallies.setdefault(source.name, Tally())
             for item in source.items:
                 if isinstance(item, Revisit) and not self._history.add_revisit(source.name, item):
-                    early.append((source.name, item))
+                    unresolved.append((source.name, item))
                 elif isinstance(item, Skip):
                     tally.skip(item)
                 elif isinstance(item, Gone):
@@ -81,10 +81,10 @@ class _Run:
                 else:
                     tally.skip(Skip(item.url, ALREADY_THERE))
         # A revisit may be read before the fetch that it refers to.
-        for name, revisit in early:
-            self.tallies[name].skip(self._settle(name, revisit))
+        for name, revisit in unresolved:
+            self.tallies[name].skip(self._resolve_revisit(name, revisit))
 
-    def _settle(self, source: str, revisit: Revisit) -> Skip:
+    def _resolve_revisit(self, source: str, revisit: Revisit) -> Skip:
         if self._history.add_revisit(source, revisit):
             return revisit
         if self._history.is_in_doubt(revisit):
@@ -103,6 +103,7 @@ class _Run:
     def _count_out_of_use(self) -> None:
         """Count from the stored pages, since a page that a worker rejected replaces nothing."""
         pages = self._store.all_pages()
+        # The pages that this run added come last, and all count as having been in use.
         candidates = self._was_in_use.extend_constant(True, len(pages) - len(self._was_in_use))
         unused = pages.filter(candidates & (pages["gone"] | ~pages["newest"]))
         gone_origins = pages.filter("gone")["origin"].implode()

@@ -1,7 +1,7 @@
-"""What a source hands to the corpus: pages, and the things that it could not make a page of."""
+"""What a source gives the corpus: pages, skips, and addresses whose page is gone."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import Final, TypeAlias
 from urllib.parse import urljoin, urlsplit
 
 from msgspec import Struct
@@ -88,7 +88,7 @@ class Gone(Struct, frozen=True):
         return Skip(self.url, self.reason or f"HTTP {self.status}", self.damage)
 
 
-GONE_STATUSES = (404, 410)
+GONE_STATUSES: Final = (404, 410)
 
 Item: TypeAlias = RawPage | Skip | Gone
 

@@ -137,7 +137,7 @@ class History:
         return _hash(origin) in self._latest
 
     def is_in_doubt(self, revisit: Revisit) -> bool:
-        """Whether a revisit of an unknown fetch is the latest word on a page that has changed or gone before."""
+        """Whether a revisit of an unknown fetch is the latest fetch of a page that has changed or been gone."""
         key = _hash(revisit.origin)
         date, content = self._latest.get(key, ("", 0))
         return (key in self._changed or content is None) and (revisit.date or date) >= date

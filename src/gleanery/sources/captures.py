@@ -25,7 +25,7 @@ _CRAWLER_SCHEMES: Final = ("dns:", "filedesc:", "metadata:", "urn:", "whois:")
 class _Fetch(Struct):
     item: Item
     record: WarcRecord | None = None
-    """The response's header, until its request is found."""
+    """The response, until its request is found."""
 
 
 def read_captures(records: Iterable[WarcRecord | Skip], segments: Segments) -> Iterator[Item]:
@@ -40,7 +40,7 @@ def read_captures(records: Iterable[WarcRecord | Skip], segments: Segments) -> I
                 if not any(_pair(fetch, record) for fetch in reversed(fetches)):
                     requests.append(record)
             elif item := _item(record):
-                fetches.append(fetch := _Fetch(item, replace(record, block=b"")))
+                fetches.append(fetch := _Fetch(item, record))
                 if request := next((one for one in reversed(requests) if _pair(fetch, one)), None):
                     requests.remove(request)
             while fetches and (fetches[0].record is None or len(fetches) > _WINDOW):
@@ -55,8 +55,9 @@ def _pair(fetch: _Fetch, request: WarcRecord) -> bool:
     """If the request is this fetch's own, mark the item with it."""
     if fetch.record is None or not _belong_together(fetch.record, request):
         return False
-    method, end = request.block.partition(b" ")[0], responses.HEAD_END.search(request.block)
-    if method.isalpha():
+    method = request.block.partition(b" ")[0]
+    if method != b"GET" and method.isalpha():
+        end = responses.HEAD_END.search(request.block)
         fetch.item = responses.with_request(fetch.item, method.decode(), request.block[end.end() :] if end else b"")
     fetch.record = None
     return True

@@ -34,6 +34,7 @@ def read_frames(entry: Entry, page: RawPage) -> Iterator[Item]:
     stem = PurePosixPath(entry.filename).stem
     paths = list(dict.fromkeys(filter(None, (_in_assets(source, stem) for source in _frame_sources(page.body)))))
     page_url = _address(page) if paths else None
+    seen = set(paths)
     for path in paths:  # The list grows as frames inside frames are found.
         name = legible(f"{entry.name[: -len(PurePosixPath(entry.name).name)]}{path}")
         try:
@@ -52,7 +53,9 @@ def read_frames(entry: Entry, page: RawPage) -> Iterator[Item]:
             yield frame
             inner = (posixpath.normpath(posixpath.join(posixpath.dirname(path), one)) for one in _frame_sources(body))
             assets = path.partition("/")[0] + "/"
-            paths += [one for one in dict.fromkeys(inner) if one.startswith(assets) and one not in paths]
+            new = [one for one in dict.fromkeys(inner) if one.startswith(assets) and one not in seen]
+            seen.update(new)
+            paths += new
 
 
 def _frame_sources(body: bytes) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Final
 
 from msgspec.structs import replace
@@ -21,9 +22,12 @@ _MARKUP: Final = re.compile(
     rb"<(?:!doctype\s+html|html|head|body|meta|div|p|table|h[1-6]|ul|ol|dl)[\s>]", re.IGNORECASE
 )
 _STATUS: Final = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
-_FIELD: Final = re.compile(rb"^([\w-]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE)
+_FIELD: Final = re.compile(r"^([\w-]+)[ \t]*:(.*(?:\n[ \t].*)*)", re.MULTILINE | re.ASCII)
 HEAD_END: Final = re.compile(rb"\n\r?\n")
 _MAX_CODINGS: Final = 3
+"""Real responses have two at the most: a compression, then chunks."""
+_MAX_DIGITS: Final = 18
+"""Any longer count is damage, and would not fit in 64 bits."""
 _WHOLE_RANGE: Final = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 _COMMON_CRAWL_LIMIT: Final = 2**20
 """Common Crawl cut bodies at this size, and its older crawls do not always mark the record."""
@@ -40,6 +44,7 @@ def text_page(url: str, html: str, date: str | None = None) -> RawPage:
     return RawPage(url, html.encode(errors="replace"), UTF8_HTML, date)
 
 
+@lru_cache(maxsize=16)  # The records of one fetch share a date.
 def utc(date: str | None) -> str | None:
     """An ISO 8601 time in the one spelling that sorts as text."""
     try:
@@ -51,12 +56,12 @@ def utc(date: str | None) -> str | None:
 
 def fields(head: bytes) -> dict[str, str]:
     """The fields of a WARC or HTTP header, under lower-case names."""
-    return {name.decode().lower(): value.strip().decode(errors="replace") for name, value in _FIELD.findall(head)}
+    return {name.lower(): value.strip() for name, value in _FIELD.findall(head.decode(errors="replace"))}
 
 
 def number(field: str) -> int | None:
     """A header's value as a count, if it is one."""
-    return int(field) if re.fullmatch("[0-9]{1,18}", field) else None
+    return int(field) if field.isascii() and field.isdigit() and len(field) <= _MAX_DIGITS else None
 
 
 def refusal(url: str, status: int, content_type: str | None) -> Skip | None:
@@ -69,7 +74,7 @@ def refusal(url: str, status: int, content_type: str | None) -> Skip | None:
 
 
 def page_of(url: str, body: bytes, content_type: str | None, date: str | None) -> Item:
-    """The page of a response that has no `refusal`."""
+    """The page in the body of a response that `refusal` let through."""
     if len(body) > MAX_PAGE_BYTES:
         return Skip(url, TOO_LARGE, damage=True)
     if _kind(content_type) in _VAGUE_TYPES and not looks_like_html(body):
@@ -129,7 +134,7 @@ def split_message(message: bytes) -> tuple[int | None, dict[str, str], bytes]:
 
 
 def read_response(url: str, message: bytes, date: str | None, truncated: bool = False) -> Item:
-    """The page in an HTTP message, as it came over the wire. `truncated` is the archive's word that it is cut."""
+    """The page in an HTTP message, as it came over the wire. `truncated` says that the archive marked it as cut."""
     status, head, body = split_message(message)
     if item := non_page(url, status or 200, head, date):
         return item
@@ -150,5 +155,6 @@ def _has_stated_length(body: bytes, head: dict[str, str]) -> bool | None:
     return len(body) >= length if length is not None and body and "transfer-encoding" not in head else None
 
 
+@lru_cache(maxsize=256)
 def _kind(content_type: str | None) -> str:
     return re.split("[;, ]", (content_type or "").strip().lower(), maxsplit=1)[0]

@@ -6,7 +6,7 @@ starts where its length says; otherwise the next one is searched for, inside the
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Final
+from typing import Final, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -110,9 +110,8 @@ def read_records(stream: Stream, name: str, dialect: Dialect) -> Iterator[WarcRe
             start = stream.position
             if not stream.skip_to(dialect.start) and stream.position - start < record.length:
                 yield Skip(f"{name}, record {number}", stream.resume() or CUT_OFF, damage=True)
-        elif record and _is_whole(stream, record.length, dialect):
-            block = stream.read(record.length)
-            yield replace(record, block=block, truncated=record.truncated or _may_go_on(stream, dialect))
+        elif record and (ending := _ending(stream, record.length, dialect)):
+            yield replace(record, block=stream.read(record.length), truncated=record.truncated or ending == "doubtful")
         elif record and record.kind == "request" and (size := _nearby_end(stream, record.length, dialect)):
             yield replace(record, block=stream.read(size).removesuffix(dialect.end))
         else:
@@ -121,22 +120,18 @@ def read_records(stream: Stream, name: str, dialect: Dialect) -> Iterator[WarcRe
             yield Skip(place, _find_record(stream, dialect), damage=True)
 
 
-def _is_whole(stream: Stream, length: int, dialect: Dialect) -> bool:
-    """Whether the record's content ends where its length says."""
+def _ending(stream: Stream, length: int, dialect: Dialect) -> Literal["sure", "doubtful"] | None:
+    """Whether the record's content ends where its length says. None if it does not."""
     if length and not stream.peek(1, length - 1):
-        return False
+        return None
     after = stream.peek(_LOOK_AHEAD, length)
     following = after.lstrip(b"\r\n")
     if not following or dialect.start.match(following):
-        return True
-    # A blank line alone will do if the content hides no record: then it is the next record that is damaged.
-    return after.startswith(dialect.end) and stream.distance_to(dialect.start, length) is None
-
-
-def _may_go_on(stream: Stream, dialect: Dialect) -> bool:
-    """Whether what follows a record could be more of it: a length that is too short can end at a blank line."""
-    following = stream.peek(_LOOK_AHEAD).lstrip(b"\r\n")
-    return not (dialect.start.match(following) or b"WARC/".startswith(following[:5]) or stream.damaged)
+        return "sure"
+    if not after.startswith(dialect.end) or stream.distance_to(dialect.start, length) is not None:
+        return None
+    # Either the next record is damaged, or this length is too short and happens to end at a blank line.
+    return "sure" if stream.damaged or b"WARC/".startswith(following[:5]) else "doubtful"
 
 
 def _nearby_end(stream: Stream, length: int, dialect: Dialect) -> int | None:
