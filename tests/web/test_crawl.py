@@ -198,6 +198,14 @@ def test_a_slow_response_is_tried_again_and_then_given_up(serve, corpus):
     assert paths(corpus) == ["/", "/a"]
 
 
+def test_a_page_without_a_length_that_ends_early_is_fetched_again_or_reported(serve, corpus):
+    whole = b"<html><body><b>Price</b> <span>$183.50</span><a href=/cut>more</a>"
+    cut = whole[: whole.index(b"3.50")]
+    site = serve({"/": in_turn(Answer(iter([cut])), Answer(iter([whole]))), "/cut": lambda asked: Answer(iter([cut]))})
+    assert reasons(add(corpus, site.url, crawl=True)) == {"/cut": "the response ends in mid-page"}
+    assert list(stored(corpus).values()) == [whole.decode()]
+
+
 def test_an_endless_response_and_a_gzip_bomb_are_cut_off(serve, corpus):
     zipped = {"Content-Encoding": "gzip"}
     site = serve(

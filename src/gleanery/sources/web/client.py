@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from gleanery.corpus.page import MAX_PAGE_BYTES, resolve
 from gleanery.sources import bodies
+from gleanery.sources.responses import INCOMPLETE
 from gleanery.sources.web.addresses import GuardedNetwork, PrivateAddressError
 from gleanery.sources.web.urls import normal, origin
 
@@ -183,7 +184,13 @@ async def _body(response: httpx.Response, max_bytes: int) -> bytes:
     encoding = response.headers.get("content-encoding", "").strip().lower()
     if encoding in ("br", "zstd"):
         raise FetchError(f"compressed with {encoding}, which was not asked for")
-    return inflate(bytes(data), max_bytes) if data and encoding in ("gzip", "x-gzip", "deflate") else bytes(data)
+    if data and encoding in ("gzip", "x-gzip", "deflate"):
+        return inflate(bytes(data), max_bytes)
+    # With no stated length, a connection that breaks looks like the end of the page.
+    has_length = "content-length" in response.headers or "transfer-encoding" in response.headers
+    if response.is_success and not has_length and bodies.is_cut(bytes(data), None):
+        raise FetchError(INCOMPLETE, transient=True)
+    return bytes(data)
 
 
 def inflate(data: bytes, max_bytes: int = MAX_PAGE_BYTES) -> bytes:
