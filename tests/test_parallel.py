@@ -35,7 +35,7 @@ def test_a_dead_worker_is_an_error_and_the_next_map_works():
 
 
 WAITING = """
-import os, sys, time, polars
+import os, signal, sys, time, polars
 from gleanery.parallel import Executor
 
 def task(parent):
@@ -43,6 +43,7 @@ def task(parent):
         print("busy", flush=True)
         time.sleep(600)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs inherit it ignored.
 try:
     with Executor(2) as executor:
         list(executor.map(task, [os.getpid()] * 2, isolated={}))
@@ -65,6 +66,35 @@ def test_ctrl_c_ends_a_wait_and_leaves_no_process(isolated):
         finally:
             if process.poll() is None:
                 process.kill()
+
+
+# As on a loaded machine: loky's feeder thread is the last to end, and stalls while it deletes a semaphore.
+SLOW_FEEDER = """
+import importlib, threading, time
+from loky.backend import queues
+from gleanery.parallel import Executor
+
+synchronize = importlib.import_module("loky.backend.synchronize")
+
+def feed(*arguments, real=queues.Queue._feed):
+    real(*arguments)
+    time.sleep(0.1)
+
+def unlink(name, real=synchronize.sem_unlink):
+    real(name)
+    if threading.current_thread().name == "QueueFeederThread":
+        time.sleep(600)
+
+queues.Queue._feed, synchronize.sem_unlink = staticmethod(feed), unlink
+with Executor(2) as executor:
+    list(executor.map(abs, [1, 2], isolated=True))
+time.sleep(0.3)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only POSIX semaphores have names to delete")
+def test_closing_leaves_no_thread_to_delete_a_semaphore_as_the_program_ends():
+    assert subprocess.run([sys.executable, "-c", SLOW_FEEDER], capture_output=True, text=True).stderr == ""
 
 
 def test_no_task_waits_behind_one_that_is_stuck(tmp_path):

@@ -133,7 +133,7 @@ class Executor:
         if self._cluster is not None:
             self._cluster.close()
         elif self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
+            _shut_down(self._pool)
         for end in self._lifeline:
             end.close()
         self._cluster = self._pool = self._loaded = None
@@ -209,6 +209,18 @@ class Executor:
             self._cluster = Cluster(address)
             self._workers = self._cluster.threads()
         return self._cluster
+
+
+def _shut_down(pool: Any) -> None:
+    """Kill a loky pool's workers, and release its semaphores in this thread.
+
+    loky does not wait for the daemon thread that feeds its queue. If that thread is left to delete a semaphore, the
+    program can end halfway through, and loky then warns of a leak.
+    """
+    queue = pool._call_queue
+    pool.shutdown(kill_workers=True)
+    if queue._thread:
+        queue._thread.join(timeout=1)  # It never ends if it was sending a large task to a killed worker.
 
 
 def _load(module: str) -> None:
