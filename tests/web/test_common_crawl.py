@@ -1,6 +1,7 @@
 import gzip
 import itertools
 import json
+import time
 
 import pytest
 from web.loopback import Answer, add, in_turn, page, paths, reasons, run, stored
@@ -28,7 +29,18 @@ class Mirror:
             f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2025-08-02T23:24:28Z\r\nWARC-Target-URI: {url}\r\n{head}"
             f"Content-Length: {len(block)}\r\n\r\n{block}\r\n\r\n".encode()
         )
-        line = {"url": url, "status": "200", "timestamp": "20250802", "mime-detected": "text/html"}
+        return self.listed(url, record, **fields)
+
+    def arc_capture(self, path, head=""):
+        """As in the snapshots up to 2012."""
+        url, block = f"https://films.example{path}", f"HTTP/1.1 200 OK\r\nContent-Type:text/html\r\n{head}\r\n"
+        block += page(path)
+        return self.listed(
+            url, gzip.compress(f"{url} 192.0.2.1 20120204093938 text/html {len(block)}\n{block}\n".encode())
+        )
+
+    def listed(self, address, record, **fields):
+        line = {"url": address, "status": "200", "timestamp": "20250802", "mime-detected": "text/html"}
         line |= {"filename": "crawl/a.warc.gz", "offset": str(len(self.file)), "length": str(len(record))}
         self.file += record
         return json.dumps(line | fields) + "\n"
@@ -83,6 +95,20 @@ def test_a_503_and_a_cut_line_are_asked_again_and_the_answer_is_cached(mirror, c
     mirror.server.log.clear()
     assert take(corpus).kept == 1
     assert {asked.path for asked in mirror.server.log} == {"/crawl/a.warc.gz"}
+
+
+def test_a_slow_answer_of_the_index_is_asked_again(mirror, corpus):
+    endless = Answer(time.sleep(0.05) or b" " for _ in itertools.count())
+    mirror.pages = [in_turn(endless, mirror.capture("/a"))]
+    assert take(corpus, timeout=1.5).skipped == {}
+    assert paths(corpus) == ["/a"]
+
+
+def test_the_arc_records_of_old_snapshots_are_read(mirror, corpus):
+    truncated = "x-commoncrawl-ContentTruncated:TruncatedInDownload\r\n"
+    mirror.pages = [mirror.arc_capture("/a") + mirror.arc_capture("/cut", truncated)]
+    assert reasons(take(corpus)) == {"/cut": "the response ends in mid-page"}
+    assert stored(corpus) == {"https://films.example/a": page("/a")}
 
 
 def test_an_ignored_range_is_not_read(mirror, corpus):

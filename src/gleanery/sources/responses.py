@@ -138,6 +138,8 @@ def read_response(url: str, message: bytes, date: str | None, truncated: bool = 
     status, head, body = split_message(message)
     if item := non_page(url, status or 200, head, date):
         return item
+    # Common Crawl's ARC files have no field for this but an HTTP header of their own.
+    truncated = truncated or bool(head.get("x-commoncrawl-contenttruncated"))
     complete = _has_stated_length(body, head)
     codings = re.findall(r"[\w-]+", f"{head.get('content-encoding', '')},{head.get('transfer-encoding', '')}".lower())
     for coding in reversed([coding for coding in codings if coding in bodies.CODINGS and body][:_MAX_CODINGS]):
