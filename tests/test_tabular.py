@@ -107,6 +107,7 @@ def test_a_note_above_the_header_may_have_two_cells(read):
         ("t.csv", "title,by,by\nFargo,a,b\n", "line 1: columns 2 and 3 are both named 'by'"),
         ("t.csv", 'title,by\n"Fargo,Coen\nHeat,Mann\n', "line 2: a cell opens with a quote"),
         ("t.csv", "name\nCoen, Joel\nMann, Michael\n", "line 1: 'name' may be a title or the only column's name"),
+        ("t.csv", "title\nFargo,1996\nHeat,1995\n", "line 1: 'title' may be a title or the only column's name"),
         ("t.csv", "\n\n", "is empty"),
         ("t.csv", "<!DOCTYPE html><p>a,b", "is not a table"),
         ("t.csv", CLEAN.encode("utf-16-le"), "is not a table"),

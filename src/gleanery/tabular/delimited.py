@@ -68,11 +68,12 @@ def _separator(text: str, name: str) -> str:
     sample = samples[best]
     if best == "," and _is_decimal_column(sample):
         return _NONE
-    top = grid.header_index(sample)
-    if top == 1 and len(sample[0].cells) == 1 and not sample[1].after_gap and not fits[best][1]:
+    is_under_one_cell = grid.first_full_line(sample) == 1 and len(sample[0].cells) == 1 and not sample[1].after_gap
+    if is_under_one_cell and (not fits[best][1] or grid.header_index(sample) == 0):
         raise InputError(
             f"{name}, line {sample[0].number}: {sample[0].cells[0][:60]!r} may be a title or the only column's name, "
-            f"as the lines under it hold a {_SEPARATORS[best]}. Remove the title, or put quotes around the values"
+            f"as the lines under it hold a {_SEPARATORS[best]}. Remove the title, name every column, "
+            "or put quotes around the values"
         )
     return best
 
@@ -88,7 +89,7 @@ def _fit(text: str, mark: str, sample: list[Line]) -> tuple[float, bool, float]:
     Whether it divides the header; whether it does so with no space after it, unlike prose; and the share of all
     lines that get as many cells as the header.
     """
-    table = sample[grid.header_index(sample) :] if sample else []
+    table = sample[grid.first_full_line(sample) :] if sample else []
     if not table or len(table[0].cells) < 2:
         return 0, False, 0
     header = next(islice(_LINE.finditer(text), table[0].number - 1, None))[0]

@@ -48,6 +48,13 @@ def lines(numbered: Iterable[tuple[int, list[str]]]) -> Iterator[Line]:
 
 def header_index(sample: list[Line]) -> int:
     """Which line names the columns. Those above it are a title, or notes."""
+    top = first_full_line(sample)
+    # A header that names few of its columns is as short as a title, but the line under it holds values.
+    return top - 1 if top and not sample[top].after_gap and _holds_values(sample[top], sample[top + 1 :]) else top
+
+
+def first_full_line(sample: list[Line]) -> int:
+    """The first line that is about as wide as the table."""
     wide = [len(line.filled) for line in sample if len(line.filled) > 1]
     if not wide:
         return _after_title(sample)
@@ -58,10 +65,7 @@ def header_index(sample: list[Line]) -> int:
         set_apart = below.after_gap and len(line.filled) < min(usual, len(below.filled))
         if len(line.filled) > usual / 2 and not set_apart:
             is_table = 2 * sum(len(other.cells) > 1 for other in sample[index:]) > len(sample[index:]) + 1
-            if not is_table:
-                return 0
-            # A header that names few of its columns is as short as a title, but the line under it holds values.
-            return index - 1 if index and not line.after_gap and _holds_values(line, sample[index + 1 :]) else index
+            return index if is_table else 0
     return 0
 
 

@@ -1,5 +1,6 @@
 """Rows that add up the rows above them, and so describe no thing."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Final
@@ -30,38 +31,46 @@ def says_total(row: Cells) -> bool:
 
 def total_rows(rows: Sequence[Cells]) -> Iterator[int]:
     """The positions of the totals and subtotals. The word is not enough, as "Total" is also a company."""
-    data: list[Cells] = []
-    section = 0
+    labelled = {position for position, row in enumerate(rows) if says_total(row)}
+    # A last row that lacks the first cell of all the others may be a total without the word.
+    unlabelled = len(rows) > 1 and all(min(row) < min(rows[-1]) for row in rows[:-1])
+    if not (labelled or unlabelled):
+        return
+    whole, section = _Sums(), _Sums()
     for position, row in enumerate(rows):
-        if says_total(row):
-            is_total = _adds_up(row, data[section:]) or _adds_up(row, data)
+        if position in labelled:
+            # A sum of one row is just an equal value, such as the year of "Total Recall" and of the film before it.
+            least = 1 if fold(row[min(row)]) in TOTALS else 2
+            is_total = any(sums.match(column, text, least) for column, text in row.items() for sums in (section, whole))
         else:
-            is_total = position == len(rows) - 1 and _is_unlabelled_total(row, data)
+            is_total = unlabelled and position == len(rows) - 1
+            is_total = is_total and all(whole.match(*cell, MIN_UNLABELLED_ADDENDS) for cell in row.items())
         if is_total:
-            section = len(data)
+            section = _Sums()
             yield position
         else:
-            data.append(row)
+            numbers = {column: number for column, text in row.items() if (number := amount(text)) is not None}
+            whole.add(numbers)
+            section.add(numbers)
 
 
-def _adds_up(row: Cells, above: Sequence[Cells]) -> bool:
-    # A sum of one row is just an equal value, such as the year of "Total Recall" and of the film before it.
-    least = 1 if fold(row[min(row)]) in TOTALS else 2
-    return any(_is_sum(text, column, above, least) for column, text in row.items())
+class _Sums:
+    """The running sum of each column."""
 
+    def __init__(self) -> None:
+        self._sums: dict[int, Decimal] = defaultdict(Decimal)
+        self._addends: Counter[int] = Counter()
 
-def _is_unlabelled_total(row: Cells, above: Sequence[Cells]) -> bool:
-    """Whether the row lacks the first cell that the others have, and holds nothing but sums."""
-    return all(_is_sum(text, column, above, MIN_UNLABELLED_ADDENDS) for column, text in row.items()) and all(
-        min(other) < min(row) for other in above
-    )
+    def add(self, numbers: dict[int, Decimal]) -> None:
+        for column, number in numbers.items():
+            self._sums[column] += number
+            self._addends[column] += 1
 
-
-def _is_sum(text: str, column: int, above: Sequence[Cells], least: int) -> bool:
-    if not (total := amount(text)):
-        return False
-    addends = [number for row in above if column in row and (number := amount(row[column])) is not None]
-    # A spreadsheet adds the exact numbers and saves rounded ones, so each may be off by half of its last decimal.
-    decimals = -int(total.as_tuple().exponent)
-    rounding = Decimal(len(addends)).scaleb(-decimals) / 2 if decimals > 0 else 0
-    return len(addends) >= least and abs(sum(addends) - total) <= rounding
+    def match(self, column: int, text: str, least: int) -> bool:
+        """Whether `text` is the column's sum, and that is a sum of at least `least` numbers."""
+        if self._addends[column] < least or not (total := amount(text)):
+            return False
+        # A spreadsheet adds the exact numbers and saves rounded ones, so each may be off by half of its last decimal.
+        decimals = -int(total.as_tuple().exponent)
+        rounding = Decimal(self._addends[column]).scaleb(-decimals) / 2 if decimals > 0 else 0
+        return abs(self._sums[column] - total) <= rounding
