@@ -18,7 +18,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with partial.open("xb") as file:
             # Before anything is written, so that a private file's new content is never readable by others.
-            with suppress(FileNotFoundError):
+            # There may be no old file, or a file system without modes.
+            with suppress(OSError):
                 shutil.copymode(path, partial)
             yield file
             file.flush()
