@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from gleanery import GleaneryError
 from gleanery.sources.web.session import connect
 from gleanery.sources.web.settings import Fetching
 
@@ -68,6 +69,12 @@ def test_closing_cancels_what_runs_and_lets_it_clean_up():
         steps.append(next(session.loop.stream(endless)))
     assert steps == ["started", "cleaned up"]
     assert "gleanery-web" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_loop_that_cannot_start_is_an_error_and_not_a_wait(monkeypatch):
+    monkeypatch.setattr(asyncio, "run", lambda main: main.close())
+    with pytest.raises(GleaneryError, match="has failed"), connect(Fetching()):
+        pass
 
 
 def test_an_error_reaches_the_caller():

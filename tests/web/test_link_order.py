@@ -41,7 +41,7 @@ def headings(corpus):
 def test_each_page_of_a_site_with_session_ids_is_kept_once_and_the_crawl_ends(serve, corpus, kind):
     site = serve(shop_with_sessions(SESSIONS[kind]))
     tally = add(corpus, site.url, crawl=True, sitemaps=False)
-    assert [name for name in headings(corpus) if name != "Shop"] == sorted(NAMES[:30])
+    assert headings(corpus) == sorted([*NAMES[:30], "Shop"])
     assert len(site.log) < 100
     assert not any(skipped.damage or "--max-pages" in reason for reason, skipped in tally.skipped.items())
 

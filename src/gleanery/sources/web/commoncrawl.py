@@ -149,7 +149,7 @@ class _Index:
 
 
 def _is_empty(reply: Reply) -> bool:
-    """The index says "nothing" with a 404 in JSON, and "past the last page" with a 400."""
+    """Whether the index has no result. It says "nothing" by a 404 in JSON, and "past the last page" by a 400."""
     if reply.ok:
         return False
     if (reply.status == 404 and reply.body.lstrip().startswith(b"{")) or (

@@ -13,6 +13,8 @@ from typing import Final, TypeVar
 
 from msgspec import Struct
 
+from gleanery.errors import GleaneryError
+
 T = TypeVar("T")
 
 _POLL_SECONDS: Final = 0.1
@@ -39,7 +41,7 @@ class EventLoop:
         """`cleanup` runs in the loop, after its last task."""
         self._cleanup = cleanup
         self._thread.start()
-        _get(self._started)
+        self._get(self._started)
 
     def close(self) -> None:
         """Cancel what is running, and wait for the thread to end."""
@@ -77,12 +79,18 @@ class EventLoop:
 
         try:
             self._soon(begin)
-            while not isinstance(item := _get(items), _End):
+            while not isinstance(item := self._get(items), _End):
                 yield item
         finally:
             self._soon(lambda: [_cancel(task) for task in own_task])
         if item.error:
             raise item.error
+
+    def _get(self, queue: SimpleQueue[T]) -> T:
+        while self._thread.is_alive():
+            with suppress(Empty):
+                return queue.get(timeout=_POLL_SECONDS)
+        raise GleaneryError("the thread that fetches pages has failed")
 
     def _soon(self, callback: Callable[[], object]) -> None:
         if self._loop:
@@ -105,9 +113,3 @@ class EventLoop:
 def _cancel(task: asyncio.Task[None]) -> bool:
     # A second cancellation would interrupt the cleanup that the first one started.
     return not task.cancelling() and task.cancel()
-
-
-def _get(queue: SimpleQueue[T]) -> T:
-    while True:
-        with suppress(Empty):
-            return queue.get(timeout=_POLL_SECONDS)

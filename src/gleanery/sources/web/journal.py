@@ -32,7 +32,7 @@ class Link(Struct, frozen=True, array_like=True):
 
 
 class Visit(Struct, frozen=True):
-    """What came of one link."""
+    """The outcome of fetching one link."""
 
     link: Link
     page: RawPage | None = None
@@ -53,12 +53,12 @@ class Visit(Struct, frozen=True):
 
 
 class Journal:
-    """`job` is whatever makes two fetches the same one."""
+    """Runs with an equal `job` share a journal, and so resume each other."""
 
     def __init__(self, corpus: Path, job: object) -> None:
         self._file = corpus / FOLDER / f"{xxh3_64_hexdigest(msgspec.json.encode(job))}.journal"
         self.complete = False
-        """Set by the fetcher when running it again would have nothing to go on with."""
+        """Set by the fetcher when nothing is left to resume."""
 
     def replay(self) -> Iterator[Visit]:
         """The visits of earlier runs. A record that a kill cut short is dropped."""
@@ -75,7 +75,7 @@ class Journal:
             file.truncate(whole)
 
     def append(self, visit: Visit) -> None:
-        """Failures are left out, so that the next run tries them again."""
+        """Record a visit. Failures are left out, so that the next run tries them again."""
         if not any(item and item.damage for item in (visit.skip, visit.gone)):
             data = msgspec.msgpack.encode(visit)
             self._file.parent.mkdir(exist_ok=True)
@@ -83,7 +83,7 @@ class Journal:
                 file.write(len(data).to_bytes(_FIELD) + xxh3_64_digest(data) + data)
 
     def committed(self) -> None:
-        """The corpus holds every page that was handed over."""
+        """Call once the corpus holds every page. It deletes the journal of a complete fetch."""
         if self.complete:
             self._file.unlink(missing_ok=True)
             with suppress(OSError):

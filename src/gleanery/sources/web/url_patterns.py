@@ -44,7 +44,8 @@ def parameters(url: str) -> list[Parameter]:
 
 def bare(url: str) -> str:
     """The URL without anything that could be a session id."""
-    return _TOKEN.sub("#", _PATH_PARAMETER.sub("", url.partition("#")[0].partition("?")[0]))
+    address = _PATH_PARAMETER.sub("", url.partition("#")[0].partition("?")[0])
+    return _TOKEN.sub("#", address).replace("/#/", "/")
 
 
 def _mask(text: str) -> str:
