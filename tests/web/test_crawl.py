@@ -166,11 +166,6 @@ def test_a_fault_is_tried_again_a_few_times(serve, corpus):
     assert stored(corpus)[f"{site.url}/c"] == page("c")
 
 
-def test_a_page_that_breaks_off_with_no_length_to_show_it_is_not_kept(serve, corpus):
-    site = serve({"/": lambda asked: Answer(iter([b"<html><body><table><tr><td>Lamp<td>$18"]))})
-    assert reasons(add(corpus, site.url)) == {"/": "the response ends in mid-page"}
-
-
 def test_a_link_trap_ends_at_the_page_limit_and_starves_no_page(serve, corpus):
     trap = lambda asked: page(asked.path, f"{asked.path}/x", f"{asked.path}/y")  # noqa: E731
     site = serve({"/": page("home", "/trap", "/a"), "/a": page("a", "/b"), "/b": page("b"), "*": trap})

@@ -69,11 +69,6 @@ class Reply(Struct):
         return str(self.headers.get("content-type", "")).partition(";")[0].strip().lower()
 
     @property
-    def has_known_end(self) -> bool:
-        """Whether a cut would have been noticed. If not, the body simply ended when the connection closed."""
-        return any(name in self.headers for name in ("content-length", "transfer-encoding", "content-encoding"))
-
-    @property
     def location(self) -> str | None:
         """Where it redirects to."""
         target = self.headers.get("location") if self.status in (301, 302, 303, 307, 308) else None

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from gleanery.corpus import document
 from gleanery.corpus.page import GONE_STATUSES, MAX_PAGE_BYTES, Gone, RawPage, Skip, resolve
-from gleanery.sources.bodies import is_cut
-from gleanery.sources.responses import INCOMPLETE, NOT_HTML, page_of, refusal
+from gleanery.sources.responses import NOT_HTML, page_of, refusal
 from gleanery.sources.web import client, sitemaps, urls
 from gleanery.sources.web.block_pages import BLOCK_PAGE, SHELL, is_block_page, is_empty_shell
 from gleanery.sources.web.client import FetchError, Reply
@@ -74,8 +73,6 @@ class Visitor:
             return self._sitemap(link, reply)
         if not wanted(reply) or isinstance(page_of(link.url, reply.body, reply.kind, None), Skip):
             raise FetchError(NOT_HTML)
-        if not reply.has_known_end and is_cut(reply.body, None):
-            raise FetchError(INCOMPLETE, transient=True)
         if self._browser and not reply.kind.startswith(("text/plain", "text/markdown")):
             reply = await self._browser.render(reply)
         return self._redirect(link, reply.location) if reply.location else self._page(link, _raw(reply))
