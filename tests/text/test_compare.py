@@ -8,7 +8,7 @@ from gleanery.text.compare import is_flag, is_placeholder, match_keys, same_valu
     [
         ("June 29, 2010", "2010年6月29日"),
         ("2h 5min", "125 mins."),
-        ("Amélie", "AMELIE"),
+        ("Amélie", "AMÉLIE"),
         (["Ana", "Bo"], ["bo", "ana"]),
         ("Ana", ["Ana"]),
         ("$1.5 million", "USD 1,500,000"),
@@ -30,6 +30,7 @@ def test_spellings_of_one_value_agree(a, b):
         (["Ana"], ["Ana", "Bo"]),
         ("Ana", None),
         ("+", "-"),
+        ("A+", "A-"),
     ],
 )
 def test_different_values_differ(a, b):
@@ -55,6 +56,11 @@ def test_a_vague_value_is_the_same_as_what_it_may_mean(a, b):
 )
 def test_texts_that_state_one_thing_share_a_key(a, b):
     assert set(match_keys(a)) & set(match_keys(b))
+
+
+def test_missing_accents_may_be_a_spelling_but_are_voted_on():
+    assert same_value("Peña", "Pena")
+    assert value_key("Peña") != value_key("Pena")
 
 
 def test_a_product_of_two_numbers_is_not_its_first_number():

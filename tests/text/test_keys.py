@@ -1,6 +1,6 @@
 import pytest
 
-from gleanery.text.keys import NEAR, exact_key, likeness, same, typed_key
+from gleanery.text.keys import NEAR, exact_key, likeness, numerals, same, typed_key
 
 
 @pytest.mark.parametrize(
@@ -36,3 +36,8 @@ def test_spellings_of_a_date_are_the_same():
 def test_likeness_ignores_the_order_of_words_and_not_digits():
     assert likeness("Brandt, Ada", "Ada Brandt") >= NEAR
     assert likeness("Harbour Phone 14", "Harbour Phone 15") == 0
+    assert likeness("Edward of Norra VII", "Edward of Norra VIII") == 0
+
+
+def test_numerals_of_any_kind():
+    assert numerals("Part XIV, ٣ of 20: MIX, X-ray, Vivid") == [14, 3, 20]

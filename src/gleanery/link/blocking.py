@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from gleanery.link.cells import Cells
-from gleanery.link.parts import PART, by_record, by_value, windowed
+from gleanery.link.chunks import PART, by_record, by_value, windowed
 
 WINDOW = 20
 """A record meets this many of the others that have its key. So the work is linear in the number of keys."""

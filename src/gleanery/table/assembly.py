@@ -8,14 +8,16 @@ from typing import Final, NamedTuple
 import msgspec
 
 from gleanery.errors import InputError
+from gleanery.link import Cells, Record, link
 from gleanery.link.record import NAME
 from gleanery.miners.schema import Attribute, Label, Schema, discover
-from gleanery.results import Findings, Method, Pattern, Row
+from gleanery.results import Findings, Method, Pattern, Row, cell, members
 from gleanery.spool import Spool, mapped
+from gleanery.table.columns import split_by_number
 from gleanery.table.merging import Thing, merged_rows, things_of, unmerged
 from gleanery.table.statements import Mention, Statement, users_columns
 from gleanery.table.voting import Election
-from gleanery.text.fold import squash
+from gleanery.text.keys import typed_key
 
 JOB: Final = "table"
 _LISTED: Final = 8
@@ -61,16 +63,22 @@ def assemble(
     decided: Schema | None = None,
     method: Method = "default",
     merge: bool = True,
+    same: Sequence[tuple[int, int]] = (),
+    different: Sequence[tuple[int, int]] = (),
 ) -> Assembled:
-    """One row for each thing, the best supported first. `own` are the examples' columns, and `labels` the user's."""
+    """One row for each thing, the best supported first. `own` are the examples' columns, and `labels` the user's.
+
+    `same` and `different` are pairs of positions in `statements` that the user says are, or are not, one thing.
+    """
     given = users_columns(statements, labels, decided)
-    schema = discover(mapped(attrgetter("record"), statements), decided=given, method=method)
+    schema, confidences = _linked_schema(statements, own, given, method, same, different)
+    schema = split_by_number(schema, given)
     homes = schema.names()
     name = [column for (_, label), column in homes.items() if label == NAME][:1]
-    spelled = {squash(label): column for (_, label), column in given.names().items()}
-    asked = [spelled[key] for synonyms in labels for key in map(squash, synonyms) if key in spelled]
+    spelled = {typed_key(label): column for (_, label), column in given.names().items()}
+    asked = [spelled[key] for synonyms in labels for key in map(typed_key, synonyms) if key in spelled]
     first = list(dict.fromkeys((*own, *(name if not own else ()), *asked)))
-    things = things_of(statements, schema.things, loose) if merge else unmerged(statements, loose)
+    things = things_of(statements, schema.things, confidences, loose) if merge else unmerged(statements, loose)
     columns, decided_rows, election = merged_rows(things, schema, first, rows)
     survey = _Survey()
     merged = Spool(Row, map(survey.note, decided_rows)).items()
@@ -84,6 +92,39 @@ def assemble(
     summary = [*schema.summary[: bool(statements)], *_summary(survey, columns, election)] if order else []
     table = mapped(merged.__getitem__, order)
     return Assembled(Findings(columns, table, summary, [layout]), mapped(things.__getitem__, order))
+
+
+def _linked_schema(
+    statements: Sequence[Statement],
+    own: Sequence[str],
+    given: Schema,
+    method: Method,
+    same: Sequence[tuple[int, int]],
+    different: Sequence[tuple[int, int]],
+) -> tuple[Schema, Sequence[float]]:
+    """The schema with each record's thing, and for each thing the confidence of its merge."""
+    records = mapped(attrgetter("record"), statements)
+    if method == "paper" or not records:
+        return discover(records, decided=given, method=method), [1.0] * len(records)
+    labelled = {(site, column) for (site, _), column in given.names().items()}
+    naming = next((column for (_, label), column in given.names().items() if label == NAME and column in own), "")
+    cells = Cells(mapped(lambda statement: _for_linking(statement, naming, labelled), statements))
+    links = link(cells, same, different)
+    return discover(records, decided=given, linked=(cells, links)), links.confidences
+
+
+def _for_linking(statement: Statement, naming: str, labelled: set[tuple[str, str]]) -> Record:
+    """The record, with the examples' columns that its site has no label for. The column `naming` adds to its names."""
+    record = statement.record
+    if not statement.mention:
+        return record
+    read = statement.mention.evidence.values
+    values = {column: value for column, value in read.items() if (record.source, column) not in labelled}
+    values |= record.values
+    if name := read.get(naming):
+        values.pop(naming, None)
+        values[NAME] = cell(list(dict.fromkeys(members(record.values.get(NAME)) + members(name))))
+    return Record(record.source, values)
 
 
 class _Survey:

@@ -5,21 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from math import prod
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from gleanery.link.names import name_years
 from gleanery.link.record import NAME
 from gleanery.miners.schema import Schema
-from gleanery.results import Evidence, Place, Row, Value, cell, members
+from gleanery.results import MIN_CONFIDENCE, Evidence, Place, Row, Value, cell, members
 from gleanery.spool import mapped
 from gleanery.table.statements import Mention, Statement
 from gleanery.table.voting import Ballot, Election
 from gleanery.text.compare import match_keys
-
-MAX_JOINED: Final = 200
-"""Things that one row of `rows` may join. Each is compared with all before it."""
 
 
 class Thing(NamedTuple):
@@ -28,6 +24,8 @@ class Thing(NamedTuple):
     statements: list[Statement]
     mentions: list[Mention]
     """Of its rows, on pages that have no record of it."""
+    confidence: float = 1.0
+    """The probability that the statements are all about one thing."""
 
     def rows(self) -> list[int]:
         """The rows of `rows` that are about it, the most often stated first."""
@@ -44,37 +42,30 @@ class _Draft(NamedTuple):
     confidence: float
 
 
-def things_of(statements: Sequence[Statement], numbers: Sequence[int], loose: Sequence[Mention]) -> Sequence[Thing]:
-    """Group by the linker's `numbers`, and further by the rows that `rows` found on several sites."""
+def things_of(
+    statements: Sequence[Statement], numbers: Sequence[int], confidences: Sequence[float], loose: Sequence[Mention]
+) -> Sequence[Thing]:
+    """Group by the linker's `numbers`. A mention with no record goes with the records that were read as its row."""
     stated: dict[int, list[int]] = {}
-    mentioned: dict[int, list[int]] = {}
-    of_row: dict[int, list[int]] = defaultdict(list)
-    for n, (statement, number) in enumerate(zip(statements, numbers, strict=True)):
+    for n, number in enumerate(numbers):
         stated.setdefault(number, []).append(n)
+    of_row: dict[int, list[int]] = defaultdict(list)
+    for statement, number in zip(statements, numbers, strict=True) if loose else ():
         if statement.mention:
             of_row[statement.mention.row].append(number)
-    merged: dict[int, int] = {}
-
-    def find(number: int) -> int:
-        while number in merged:
-            number = merged[number]
-        return number
+    homes = {row: max(found, key=lambda number: len(stated[number])) for row, found in of_row.items()}
+    mentioned: dict[int, list[int]] = {}
+    for n, mention in enumerate(loose):
+        mentioned.setdefault(homes.get(mention.row, ~mention.row), []).append(n)
 
     def thing(number: int) -> Thing:
-        return Thing([statements[n] for n in stated[number]], [loose[n] for n in mentioned.get(number, ())])
+        return Thing(
+            [statements[n] for n in stated.get(number, ())],
+            [loose[n] for n in mentioned.get(number, ())],
+            confidences[number] if number >= 0 else 1.0,
+        )
 
-    for group in of_row.values():
-        first, *others = dict.fromkeys(map(find, group))
-        for other in others[:MAX_JOINED]:
-            if _could_be_one(thing(first), thing(other)):
-                stated[first] += stated.pop(other)
-                merged[other] = first
-    homes = {row: max(map(find, of_row[row]), key=lambda n: len(stated[n])) for row in of_row.keys() & _rows(loose)}
-    for n, mention in enumerate(loose):
-        number = homes.get(mention.row, ~mention.row)
-        stated.setdefault(number, [])
-        mentioned.setdefault(number, []).append(n)
-    return mapped(thing, list(stated))
+    return mapped(thing, list(stated | mentioned))
 
 
 def unmerged(statements: Sequence[Statement], loose: Sequence[Mention]) -> Sequence[Thing]:
@@ -84,22 +75,6 @@ def unmerged(statements: Sequence[Statement], loose: Sequence[Mention]) -> Seque
         return Thing([statements[n]], []) if n < len(statements) else Thing([], [loose[n - len(statements)]])
 
     return mapped(thing, range(len(statements) + len(loose)))
-
-
-def _rows(mentions: Sequence[Mention]) -> set[int]:
-    return {mention.row for mention in mentions}
-
-
-def _could_be_one(one: Thing, other: Thing) -> bool:
-    """Two things that share a row are a remake if a site has a page for each, or if their names give other years."""
-
-    def years(thing: Thing) -> set[int]:
-        names = (name for s in thing.statements for name in members(s.record.values.get(NAME)))
-        return {int(year) for name in names for year in name_years(name)}
-
-    sites = {s.record.source for s in one.statements}
-    gaps = [abs(a - b) for a in years(one) for b in years(other)]
-    return sites.isdisjoint(s.record.source for s in other.statements) and min(gaps, default=0) <= 1
 
 
 def merged_rows(
@@ -114,7 +89,10 @@ def merged_rows(
         evidence = [*(_restated(s, homes) for s in thing.statements), *(m.evidence for m in thing.mentions)]
         chances = [confidences[n] for n in thing.rows()[:1]]
         chances += {s.record.source: s.confidence for s in thing.statements}.values()
-        return _Draft(evidence, _ballots(thing, evidence), round(1 - prod(1 - chance for chance in chances), 3))
+        stated = 1 - prod(1 - chance for chance in chances)
+        # Doubt about a merge must not take a row under the cut, which would lose both of its things.
+        confidence = max(stated * thing.confidence, min(stated, MIN_CONFIDENCE))
+        return _Draft(evidence, _ballots(thing, evidence), round(confidence, 3))
 
     drafts = mapped(draft, things)
     wording = Counter(site for (site, label), column in homes.items() if label.casefold() == column.casefold())

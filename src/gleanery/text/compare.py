@@ -1,11 +1,13 @@
 """Comparing values: keys under which the spellings of one text, date or quantity agree."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from gleanery.results import Value, members
 from gleanery.text.dates import Date
 from gleanery.text.fold import squash
+from gleanery.text.keys import exact_key, typed_key
 from gleanery.text.languages.answers import FLAGS, PLACEHOLDERS
 from gleanery.text.languages.measures import HEDGES
 from gleanery.text.quantities import Quantity, leading_quantities
@@ -82,19 +84,19 @@ def match_keys(text: str) -> list[str]:
     if meaning:
         return [canonical(meaning), str(Quantity(meaning.amount))]
     parts = _SEPARATOR.split(without_asides(text[:LONGEST]))
-    return [key for key in map(squash, parts) if key not in _EMPTY]
+    return [typed_key(part) for part in parts if squash(part) not in _EMPTY]
 
 
 def value_key(value: Value) -> frozenset[str]:
-    """One strict key for a cell, for counting votes: its members, each as a date, a quantity or squashed text.
+    """One strict key for a cell, for counting votes: its members, each as a date, a quantity or an exact key.
 
     An ambiguous "1.320" agrees only with its like here. `same_value` lets it be either number.
     """
-    return frozenset("|".join(sorted(_forms(text))) for text in members(value))
+    return frozenset("|".join(sorted(_forms(text, exact_key))) for text in members(value))
 
 
 def same_value(a: Value, b: Value) -> bool:
-    """Whether two cells may be spellings of one value. A list's order does not count."""
+    """Whether two cells may be spellings of one value. A list's order does not count, nor do missing accents."""
     return _among(members(a), members(b)) and _among(members(b), members(a))
 
 
@@ -106,7 +108,7 @@ def _among(texts: list[str], others: list[str]) -> bool:
     )
 
 
-def _forms(text: str) -> set[str]:
+def _forms(text: str, key: Callable[[str], str] = typed_key) -> set[str]:
     """Like `readings`, but money keeps its currency, and plain text has a form too."""
     forms = {canonical(m) + (f"¤{m.unit}" if isinstance(m, Quantity) and m.is_money else "") for m in meanings(text)}
-    return forms or {squash(text) or text.strip()}
+    return forms or {key(text)}

@@ -8,7 +8,7 @@ from typing import Final
 from rapidfuzz import fuzz
 
 from gleanery.text.fold import fold, squash
-from gleanery.text.values import readings
+from gleanery.text.values import plain, readings
 
 NEAR: Final = 0.88
 """The likeness from which two names are spellings of one name: a letter off in nine."""
@@ -23,6 +23,8 @@ _SIGN: Final = re.compile(
 _MAY_HAVE_SIGN: Final = re.compile(r"[-−+#⁰¹²³⁴-⁹]|\d[.,]\d")
 _SIGNS: Final = {"point": ".", "minus": "-", "power": "^"}
 _DIGITS: Final = re.compile(r"\d+")
+_ROMAN: Final = re.compile(r"(?<![^\s(:-])(?=[IVX])(X{0,3})(IX|IV|V?I{0,3})(?![^\s):,.])")
+_ROMAN_ONES: Final = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
 
 class _Accented(dict[int, str]):
@@ -67,10 +69,20 @@ def same(one: str, other: str) -> bool:
     return typed_key(one) == typed_key(other) or not readings(one).isdisjoint(readings(other))
 
 
+def with_digits(text: str) -> str:
+    """`text` with its numerals in ASCII digits: "Part VIII" is "Part 8"."""
+    return _ROMAN.sub(lambda numeral: str(10 * len(numeral[1]) + _ROMAN_ONES.index(numeral[2])), plain(text))
+
+
+def numerals(text: str) -> list[int]:
+    """The whole numbers in `text`, whether in digits of any script or in roman numerals."""
+    return [int(digits[:18]) for digits in _DIGITS.findall(with_digits(text))]
+
+
 def likeness(one: str, other: str) -> float:
-    """From 0 to 1, whatever the order of the words. Texts with different digits are not alike at all."""
+    """From 0 to 1, whatever the order of the words. Texts with different numerals are not alike at all."""
     if same(one, other):
         return 1.0
-    if _DIGITS.findall(one) != _DIGITS.findall(other):
+    if numerals(one) != numerals(other):
         return 0.0
     return fuzz.token_sort_ratio(fold(one), fold(other)) / 100

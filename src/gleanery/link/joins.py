@@ -5,16 +5,16 @@ import polars as pl
 from gleanery.link.cells import Cells
 
 
-def shared_keys(keys: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+def shared_keys(keys: pl.DataFrame, pairs: pl.DataFrame, same_field: bool = False) -> pl.DataFrame:
     """A row for each `key` that field `a` of `left` and field `b` of `right` both hold, with its other columns."""
     shared = pairs.select("left", "right")
     for side, field, on in (("left", "a", ["left"]), ("right", "b", ["right", "key"])):
-        facts = pl.exclude("record", "field", "key", "lowly").name.prefix(f"{field}_")
+        facts = pl.exclude("record", "field", "key", "small").name.prefix(f"{field}_")
         held = of_records(keys, pairs[side]).select(
             "key", facts, pl.col("record").alias(side), pl.col("field").alias(field)
         )
         shared = shared.join(held, on=on)
-    return shared
+    return shared.filter(pl.col("a") == pl.col("b")) if same_field else shared
 
 
 def both_filled(cells: Cells, pairs: pl.DataFrame, fields: pl.DataFrame) -> pl.DataFrame:

@@ -1,13 +1,17 @@
-"""Which fields of two sources hold the same thing, and how reliably, as the likeliest pairs of records show."""
+"""Training without labels: which fields of two sources hold the same thing, and how reliably.
+
+The likeliest pairs of records in two sources stand for matches. The most alike within one source stand for lookalikes.
+"""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from gleanery.link.cells import Cells
-from gleanery.link.pairs import both_filled, both_ways, of_records, shared_keys
-from gleanery.text.fold import squash
+from gleanery.link.joins import both_filled, both_ways, of_records, shared_keys
+from gleanery.text.keys import exact_key
 
 SAMPLE = 200
 """Pairs of records that stand for two sources. A rate from them is within 0.07, nineteen times in twenty."""
@@ -45,27 +49,46 @@ BATCH = 50_000
 SUREST = 0.98
 """No field is trusted to agree more often: every source has mistakes."""
 
+DEPENDENT = 0.75
+"""A field follows from another if it agrees in this share of the lookalikes that agree in the other."""
 
-def partners(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+WIDEST = 12
+"""The most telling agreements of two lookalikes, which are compared with each other."""
+
+OTHER_NAME_RATE = 0.25
+"""How often a field of further names is taken to have the name that another source uses."""
+
+
+class Model(NamedTuple):
+    """What was learned about the fields."""
+
+    fields: pl.DataFrame
     """Fields `a` and `b` that agree, the `rate` at which they do, and whether they are `expected` to.
 
-    `kin` is how often the two have one value in things that are merely alike, as a film and its sequel are.
+    `lookalike_rate` is how often they agree in things that are merely alike, as a film and its sequel are.
     """
+    dependent: pl.DataFrame
+    """Each `field` whose value goes with that of a `parent` in its source, as a family does with a genus."""
+
+
+def train(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> Model:
+    """The model, from the candidate `pairs` alone."""
     likely = both_ways(_likely(cells, held, pairs))
     agreed = _counted(likely, lambda some: shared_keys(cells.keys, some).unique(["left", "right", "a", "b"]), "agreed")
-    fields = agreed.join(_alike(cells, pairs), on=["a", "b"], how="full", coalesce=True).fill_null(0)
+    met = both_ways(pl.DataFrame({side: cells.sources(pairs[side]) for side in ("left", "right")})).unique()
+    fields = agreed.join(_alike(cells, met), on=["a", "b"], how="full", coalesce=True).fill_null(0)
     fields = fields.filter((pl.col("agreed") > 1) | (pl.col("prior") > 0))
     trials = _counted(likely, lambda some: both_filled(cells, some, fields.select("a", "b")), "trials")
     fields = fields.join(trials, on=["a", "b"], how="left").fill_null(0)
     rate = (pl.col("agreed") + pl.col("prior") * ALIKE_AGREE) / (pl.col("trials") + pl.col("prior").clip(1))
-    fields = fields.with_columns(rate=rate.clip(0, SUREST)).filter(pl.col("rate") >= NOW_AND_THEN)
-    fields = fields.with_columns(ours=cells.field_sources(fields["a"]), theirs=cells.field_sources(fields["b"]))
-    best = pl.any_horizontal(pl.col("rate") == pl.col("rate").max().over(by) for by in (["a", "theirs"], ["b", "ours"]))
-    kin = _kin(cells, pairs)
-    expected = best & (pl.col("rate") >= EXPECTED)
-    return fields.select(
-        "a", "b", "rate", expected=expected, kin=(kin.gather(fields["a"]) + kin.gather(fields["b"])) / 2
-    )
+    fields = fields.select("a", "b", rate=rate.clip(0, SUREST)).filter(pl.col("rate") >= NOW_AND_THEN)
+    ours, theirs = cells.field_sources(fields["a"]), cells.field_sources(fields["b"])
+    best = pl.any_horizontal(pl.col("rate") == pl.col("rate").max().over(*by) for by in (("a", theirs), ("b", ours)))
+    fields = fields.with_columns(expected=best & (pl.col("rate") >= EXPECTED))
+    fields = pl.concat([fields, _other_names(cells, met)]).group_by("a", "b").max()
+    rates, dependent = _among_lookalikes(cells, pairs)
+    lookalike_rate = (rates.gather(fields["a"]) + rates.gather(fields["b"])) / 2
+    return Model(fields.with_columns(lookalike_rate=lookalike_rate), dependent)
 
 
 def _counted(pairs: pl.DataFrame, compare: Callable[[pl.DataFrame], pl.DataFrame], name: str) -> pl.DataFrame:
@@ -74,18 +97,39 @@ def _counted(pairs: pl.DataFrame, compare: Callable[[pl.DataFrame], pl.DataFrame
     return pl.concat(counts).group_by("a", "b").sum()
 
 
-def _kin(cells: Cells, pairs: pl.DataFrame) -> pl.Series:
-    """For each field, how often it agrees in the records of its source that are most alike."""
+def _among_lookalikes(cells: Cells, pairs: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """In the records of a source that are most alike: how often each field agrees, and which agree together."""
     pairs = pairs.filter("within").sort("weight", "left", "right", descending=True)
     source = cells.sources(pairs["left"])
     most = (LOOKALIKES * cells.sizes.gather(source)).clip(MANY_NAMES, SAMPLE)
     pairs = pairs.filter(pl.int_range(pl.len()).over(source) < most)
     own = pl.DataFrame(dict.fromkeys("ab", pl.int_range(len(cells.fields), dtype=pl.UInt32, eager=True)))
-    agreed = shared_keys(cells.keys, pairs).filter(pl.col("a") == pl.col("b")).unique(["left", "right", "a"])
-    hits, trials = (
-        np.bincount(x["a"].to_numpy(), minlength=len(own)) for x in (agreed, both_filled(cells, pairs, own))
-    )
-    return pl.Series((hits + 0.5) / (trials + 3))
+    agreed = shared_keys(cells.keys, pairs, same_field=True).select("left", "right", "a").unique()
+    tried = both_filled(cells, pairs, own)
+    # Two records that differ nowhere are one thing twice, and no lookalikes.
+    differing = tried.join(agreed, on=["left", "right", "a"], how="anti")
+    agreed, tried = (x.join(differing, on=["left", "right"], how="semi") for x in (agreed, tried))
+    hits, trials = (np.bincount(x["a"].to_numpy(), minlength=len(own)) for x in (agreed, tried))
+    return pl.Series((hits + 0.5) / (trials + 3)), _dependent(agreed.filter(~cells.named(agreed["a"])), pl.Series(hits))
+
+
+def _dependent(agreed: pl.DataFrame, hits: pl.Series) -> pl.DataFrame:
+    """A field's parent agrees less often than it does, or as often with a lower number. So there is no cycle."""
+    agreed = agreed.with_columns(hits=hits.gather(agreed["a"])).filter(pl.col("hits") > 1).sort("hits", "a")
+    agreed = agreed.with_columns(rank=pl.int_range(pl.len()).over("left", "right")).filter(pl.col("rank") < WIDEST)
+    both = agreed.join(agreed.select("left", "right", "rank", field="a"), on=["left", "right"])
+    both = both.filter(pl.col("rank") < pl.col("rank_right")).group_by("a", "field", "hits").len()
+    return both.filter(pl.col("len") / (pl.col("hits") + 0.5) >= DEPENDENT).select("field", parent="a")
+
+
+def _other_names(cells: Cells, met: pl.DataFrame) -> pl.DataFrame:
+    """Pairs the names of each source with the other sources' fields such as "Original title" and "Also known as"."""
+    fields = label_numbers(cells)
+    names = fields.filter(cells.named(fields["field"])).select(a="field", left="source")
+    others = fields.filter(cells.other_names).select(b="field", right="source")
+    found = met.filter(pl.col("left") != pl.col("right")).join(others, on="right").join(names, on="left")
+    ways = pl.concat([found.select("a", "b"), found.select(a="b", b="a")])
+    return ways.with_columns(rate=OTHER_NAME_RATE, expected=False)
 
 
 def _likely(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -118,12 +162,16 @@ def _shared_parts(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> pl.D
     return parts.group_by("left", "right").agg(pl.all().any())
 
 
-def _alike(cells: Cells, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Fields `a` and `b` with one label, in sources that have a candidate pair."""
-    labels = pl.Series("label", [squash(field.label) or field.label for field in cells.fields], dtype=pl.String)
-    fields = labels.rank("dense").to_frame().with_row_index("field")
-    fields = fields.with_columns(source=cells.field_sources(fields["field"]))
-    met = both_ways(pl.DataFrame({side: cells.sources(pairs[side]) for side in ("left", "right")})).unique()
+def _alike(cells: Cells, met: pl.DataFrame) -> pl.DataFrame:
+    """Fields `a` and `b` with one label, in the sources `left` and `right` that have a candidate pair."""
+    fields = label_numbers(cells)
     met = met.join(fields.select("label", a="field", left="source"), on="left")
     met = met.join(fields.select("label", b="field", right="source"), on=["right", "label"])
     return met.select("a", "b", prior=pl.lit(PRIOR_PAIRS))
+
+
+def label_numbers(cells: Cells) -> pl.DataFrame:
+    """Each `field`, its `source`, and a number for its `label`'s spelling."""
+    labels = pl.Series("label", [exact_key(field.label) for field in cells.fields], dtype=pl.String)
+    fields = labels.rank("dense").to_frame().with_row_index("field")
+    return fields.with_columns(source=cells.field_sources(fields["field"]))
