@@ -102,6 +102,12 @@ def test_translated_names_merge_with_less_confidence(size, labels):
     assert 0.5 < max(translated.confidences) < min(alike.confidences)
 
 
+def test_a_few_coincidences_do_not_pass_for_translations():
+    ours, theirs = things(100), things(100, 1)
+    theirs[:3] = [(*own[:2], *other[2:5], own[5]) for own, other in zip(theirs[:3], ours, strict=False)]
+    assert link(Cells(records("a", ours) + records("b", theirs))).things == list(range(200))
+
+
 def test_a_source_that_drops_its_accents_is_learned():
     ours = [(f"{name}é" if n < 5 else name, *facts) for n, (name, *facts) in enumerate(things(20))]
     theirs = [(name.replace("é", "e"), *facts) for name, *facts in ours]

@@ -30,21 +30,21 @@ BATCH = 100_000
 
 def rarities(cells: Cells) -> pl.DataFrame:
     """`record`, `source`, `key`, whether it is `named`, and its `rarity` in that source, from 0 to 1."""
-    held = pl.concat(
+    record_keys = pl.concat(
         keys.with_columns(named=cells.named(keys["field"]))
         .group_by("record", "key", maintain_order=True)
         .agg(pl.col("named").any())
         for keys in by_record(cells.keys, PART)
     ).rechunk()
-    held = held.with_columns(source=cells.sources(held["record"]))
+    record_keys = record_keys.with_columns(source=cells.sources(record_keys["record"]))
     rarity = 1 - pl.len().over("source", "key").log() / (pl.lit(cells.sizes).gather("source") + 1).log()
-    return held.with_columns(rarity=windowed(held, "key", rarity.cast(pl.Float32)))
+    return record_keys.with_columns(rarity=windowed(record_keys, "key", rarity.cast(pl.Float32)))
 
 
-def candidates(held: pl.DataFrame) -> pl.DataFrame:
+def candidates(record_keys: pl.DataFrame) -> pl.DataFrame:
     """Pairs `left` < `right` with the `weight` of their shared rare keys, and whether each is the other's `best`."""
-    blocks = _blocks(held)
-    records = held["record"][-1] + 1 if len(held) else 1
+    blocks = _blocks(record_keys)
+    records = record_keys["record"][-1] + 1 if len(record_keys) else 1
     most = max(FEWEST_PER_RECORD, min(PER_RECORD, ALL_CANDIDATES // records))
     own = (part.sort("record", "place") for part in by_value(blocks, "record"))
     found = pl.concat(_nearest(mine, blocks, most) for part in own for mine in by_record(part, BATCH))
@@ -66,9 +66,9 @@ def related(cells: Cells, pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.with_columns(within=left == right).filter(pl.col("named") | pl.col("within") | ~chance)
 
 
-def _blocks(held: pl.DataFrame) -> pl.DataFrame:
+def _blocks(record_keys: pl.DataFrame) -> pl.DataFrame:
     """The holders of each useful key, side by side, with the `first` and `last` place that each one meets."""
-    shared = _shared(held)
+    shared = _shared(record_keys)
     compound = _shared(pl.concat(map(_compound_keys, by_record(shared, PART))))
     shared = pl.concat([shared, compound])
     # The least key is a MinHash: records that are alike fall near each other in a block that is wider than the window.
@@ -81,8 +81,10 @@ def _blocks(held: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found, rechunk=True)
 
 
-def _shared(held: pl.DataFrame) -> pl.DataFrame:
-    return held.with_columns(count=windowed(held, "key", pl.len().over("key"))).filter(pl.col("count") > 1)
+def _shared(record_keys: pl.DataFrame) -> pl.DataFrame:
+    return record_keys.with_columns(count=windowed(record_keys, "key", pl.len().over("key"))).filter(
+        pl.col("count") > 1
+    )
 
 
 def _placed(shared: pl.DataFrame, offset: int) -> pl.DataFrame:

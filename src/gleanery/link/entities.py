@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from gleanery.link.blocking import candidates, rarities, related
-from gleanery.link.cells import Cells
+from gleanery.link.cells import Cells, Ints
 from gleanery.link.clustering import LEAST_SCORE, MARGIN, Clusters
 from gleanery.link.lookalikes import with_identity
 from gleanery.link.scoring import scores
@@ -32,23 +34,25 @@ def link(cells: Cells, same: Sequence[tuple[int, int]] = (), different: Sequence
     hold, also through other records, and it is an `InputError` if they contradict each other.
     """
     strict, loose = (Clusters(cells, same, different) for _ in range(2))
-    held = rarities(cells)
-    pairs = related(cells, candidates(held))
+    record_keys = rarities(cells)
+    pairs = related(cells, candidates(record_keys))
     if not pairs.is_empty():
-        model = train(cells, held, pairs)
-        del held
-        scored = with_identity(cells, _within_reach(scores(cells, pairs, model), len(cells)), LEAST_SCORE)
+        model = train(cells, record_keys, pairs)
+        del record_keys
+        scored = _within_reach(scores(cells, pairs, model), np.array(strict.things()))
+        scored = with_identity(cells, scored, LEAST_SCORE)
         strict.join(_without_ties(scored))
         loose.join(scored.with_columns(support="resemblance", identity=MARGIN, name_odds=0))
     return Links(strict.things(), strict.confidences(), loose.things())
 
 
-def _within_reach(scored: pl.DataFrame, records: int) -> pl.DataFrame:
-    """The pairs whose records are each in a well supported pair. No other can bear on a join."""
-    strong = scored.filter(pl.max_horizontal("support", "resemblance") >= LEAST_SCORE)
-    joinable = np.zeros(records, bool)
-    joinable[strong["left"].to_numpy()] = joinable[strong["right"].to_numpy()] = True
-    return scored.filter(joinable[scored["left"].to_numpy()] & joinable[scored["right"].to_numpy()])
+def _within_reach(scored: pl.DataFrame, groups: Ints) -> pl.DataFrame:
+    """The pairs whose records' `groups` a chain of well supported pairs connects. No other can bear on a join."""
+    left, right = (groups[scored[side].to_numpy()] for side in ("left", "right"))
+    strong = scored.select(pl.max_horizontal("support", "resemblance") >= LEAST_SCORE).to_series().to_numpy()
+    graph = coo_array((np.ones(strong.sum(), bool), (left[strong], right[strong])), shape=(len(groups),) * 2)
+    _, component = connected_components(graph, directed=False)
+    return scored.filter(component[left] == component[right])
 
 
 def _without_ties(scored: pl.DataFrame) -> pl.DataFrame:

@@ -31,6 +31,9 @@ AMONG_LOOKALIKES = {
 }
 """How lookalikes' names differ. The rest differ by a number, which no habit of a source explains."""
 
+COINCIDENCES = 0.3
+"""Times the root of the unpaired records: pairs that agree well by luck. Generated sources of 99 ships have up to 3."""
+
 FEW, RARE = 2, 0.06
 """Sources with labels of their own also name a thing in their own way now and then, as Burma and Myanmar: in more
 pairs than the first number, and under the second share. Measured: 0.035 between two atlases."""
@@ -116,8 +119,10 @@ def _name_odds(cells: Cells, scored: pl.DataFrame) -> pl.DataFrame:
     counts = counts.join(_shared_labels(cells, counts.select(_SOURCES).unique()), on=_SOURCES, how="left").fill_null(0)
     # Sources with the same labels are in one language, and then up to half of the pairs may be lookalikes.
     explained = pl.col("usual") * (1 + pl.col("shared_labels")) / 2 + pl.col("low_twins") + pl.col("high_twins")
-    # One pair is no habit.
-    excess = ((pl.col("len") - 1) / pl.col("pairs") - explained).clip(0) / (1 - explained).clip(0.1)
+    # One pair is no habit, and large sources have a few more by chance.
+    fewer = pl.min_horizontal(cells.sizes.gather(counts[side]) for side in _SOURCES).cast(pl.Int64)
+    beyond_chance = pl.col("len") - 1 - COINCIDENCES * (fewer - pl.col("pairs")).clip(0).sqrt()
+    excess = (beyond_chance / pl.col("pairs") - explained).clip(0) / (1 - explained).clip(0.1)
     confirmed = (pl.col("confirmed") + POOLED_PAIRS * _pooled(counts)) / (pl.col("pairs") + POOLED_PAIRS)
     rare = (pl.col("len") - FEW) / pl.col("pairs") - pl.col("low_twins") - pl.col("high_twins")
     rare = pl.when(pl.col("len") <= RARE * pl.col("pairs")).then(rare * (1 - pl.col("shared_labels")))

@@ -63,12 +63,12 @@ def other_name_labels(records: Sequence[Record], naming: str) -> list[str]:
     filled, repeats, contains = Counter[str](), Counter[str](), Counter[str]()
     for record in records:
         for name in members(record.values.get(naming))[:1]:
-            own = typed_key(without_asides(name))
+            own = without_asides(name).casefold()
             for label, value in record.values.items():
-                keys = [typed_key(text) for text in members(value) if len(text) < LONGEST and text[0:1].isalpha()]
+                texts = [text.casefold() for text in members(value) if len(text) < LONGEST]
                 filled[label] += bool(value)
-                repeats[label] += own in keys
-                contains[label] += any(own in key for key in keys)
+                repeats[label] += own in texts
+                contains[label] += any(own in text for text in texts)
     return [
         label
         for label, count in filled.items()
@@ -82,7 +82,7 @@ def name_keys(name: str) -> list[str]:
     if is_placeholder(name):
         return []
     name = without_asides(name)
-    halves = _TWO_SCRIPTS.fullmatch(name[:LONGEST])
+    halves = None if name.isascii() else _TWO_SCRIPTS.fullmatch(name[:LONGEST])
     parts = [half for half in halves.groups() if half and not half.isdecimal()] if halves else []
     return [typed_key(name), *(typed_key(part) for part in parts if match_keys(part) and not leading_meaning(part))]
 
@@ -96,12 +96,14 @@ def name_years(name: str) -> list[str]:
 def difference(one: str, other: str) -> Difference:
     """How two names differ. A note in brackets counts only against another such note."""
     one, other = one[:LONGEST], other[:LONGEST]
-    if exact_key(one) == exact_key(other):
+    if one == other or exact_key(one) == exact_key(other):
         return Difference.NONE
     a, b = without_asides(one), without_asides(other)
     found = _of_plain_names(a, b)
+    if found != Difference.NONE:
+        return found
     notes = [_words(_YEAR.sub("", whole)) - _words(name) for whole, name in ((one, a), (other, b))]
-    if found == Difference.NONE and all(notes):
+    if all(notes):
         numbers = [set(filter(str.isdecimal, note)) for note in notes]
         if all(numbers) and numbers[0] != numbers[1]:
             return Difference.NUMBER

@@ -71,9 +71,9 @@ class Model(NamedTuple):
     """Each `field` whose value goes with that of a `parent` in its source, as a family does with a genus."""
 
 
-def train(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> Model:
+def train(cells: Cells, record_keys: pl.DataFrame, pairs: pl.DataFrame) -> Model:
     """The model, from the candidate `pairs` alone."""
-    likely = both_ways(_likely(cells, held, pairs))
+    likely = both_ways(_likely(cells, record_keys, pairs))
     agreed = _counted(likely, lambda some: shared_keys(cells.keys, some).unique(["left", "right", "a", "b"]), "agreed")
     met = both_ways(pl.DataFrame({side: cells.sources(pairs[side]) for side in ("left", "right")})).unique()
     fields = agreed.join(_alike(cells, met), on=["a", "b"], how="full", coalesce=True).fill_null(0)
@@ -132,7 +132,7 @@ def _other_names(cells: Cells, met: pl.DataFrame) -> pl.DataFrame:
     return ways.with_columns(rate=OTHER_NAME_RATE, expected=False)
 
 
-def _likely(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+def _likely(cells: Cells, record_keys: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     """A sample of the pairs that are surely about one thing, whatever their fields mean."""
     pairs = pairs.filter("best", ~pl.col("within"), pl.col("weight") >= ONE_KEY)
     sources = pl.DataFrame({side: cells.sources(pairs[side]) for side in ("left", "right")})
@@ -140,20 +140,20 @@ def _likely(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFra
     evenly = pl.int_range(pl.len()) * SAMPLE % pl.len() < SAMPLE
     pairs = pairs.filter(evenly.over("low", "high", pl.col("weight") >= TWO_KEYS))
     pairs = pairs.drop("named")
-    parts = (_shared_parts(cells, held, pairs[n : n + BATCH]) for n in range(0, len(pairs) or 1, BATCH))
+    parts = (_shared_parts(cells, record_keys, pairs[n : n + BATCH]) for n in range(0, len(pairs) or 1, BATCH))
     found = pairs.join(pl.concat(parts), on=["left", "right"])
     named = pl.col("named").sum().over("low", "high")
     sure = pl.when(pl.col("weight") >= TWO_KEYS).then(pl.col("whole") | pl.col("named"))
     return found.filter(sure.otherwise(pl.col("named") & (named >= MANY_NAMES)))
 
 
-def _shared_parts(cells: Cells, held: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+def _shared_parts(cells: Cells, record_keys: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     """For each pair, whether it shares a name (`named`), and whether it matches as a `whole`."""
     ways = both_ways(pairs)
-    ours = of_records(held, ways["left"])
+    ours = of_records(record_keys, ways["left"])
     keys = ways.with_columns(source=cells.sources(ways["right"]))
     keys = keys.join(ours.select("key", "rarity", "named", left="record"), on="left")
-    keys = keys.join(held.filter(pl.col("key").is_in(keys["key"].implode())), on=["source", "key"], how="semi")
+    keys = keys.join(record_keys.filter(pl.col("key").is_in(keys["key"].implode())), on=["source", "key"], how="semi")
     keys = keys.join(ours.select("key", right="record", theirs="named"), on=["right", "key"], how="left")
     weight = (pl.col("rarity") * 1000).cast(pl.Int64)
     whole = (weight * pl.col("theirs").is_not_null()).sum() >= WHOLE * weight.sum()

@@ -73,23 +73,23 @@ def assemble(
     given = users_columns(statements, labels, decided)
     schema, confidences = _linked_schema(statements, own, given, method, same, different)
     schema = split_by_number(schema, given)
-    homes = schema.names()
-    name = [column for (_, label), column in homes.items() if label == NAME][:1]
+    column_of = schema.names()
+    name = [column for (_, label), column in column_of.items() if label == NAME][:1]
     spelled = {typed_key(label): column for (_, label), column in given.names().items()}
     asked = [spelled[key] for synonyms in labels for key in map(typed_key, synonyms) if key in spelled]
     first = list(dict.fromkeys((*own, *(name if not own else ()), *asked)))
     things = things_of(statements, schema.things, confidences, loose) if merge else unmerged(statements, loose)
     columns, decided_rows, election = merged_rows(things, schema, first, rows)
-    survey = _Survey()
-    merged = Spool(Row, map(survey.note, decided_rows)).items()
-    order = survey.best_first()
+    statistics = _RowStatistics()
+    merged = Spool(Row, map(statistics.note, decided_rows)).items()
+    order = statistics.best_first()
     of_site: dict[str, dict[str, str]] = defaultdict(dict)
-    for (site, label), column in homes.items():
+    for (site, label), column in column_of.items():
         of_site[site][label] = column
-    words = f"{len(homes):,} labels of {len(of_site):,} sites make {len(columns):,} columns."
-    pages = len(survey.pages)
+    words = f"{len(column_of):,} labels of {len(of_site):,} sites make {len(columns):,} columns."
+    pages = len(statistics.pages)
     layout = Pattern(JOB, JOB, "", words, 1.0, pages, rule=msgspec.to_builtins(Layout(columns, first, dict(of_site))))
-    summary = [*schema.summary[: bool(statements)], *_summary(survey, columns, election)] if order else []
+    summary = [*schema.summary[: bool(statements)], *_summary(statistics, columns, election)] if order else []
     table = mapped(merged.__getitem__, order)
     return Assembled(Findings(columns, table, summary, [layout]), mapped(things.__getitem__, order))
 
@@ -127,7 +127,7 @@ def _for_linking(statement: Statement, naming: str, labelled: set[tuple[str, str
     return Record(record.source, values)
 
 
-class _Survey:
+class _RowStatistics:
     """What the table's order and summary need of its rows, noted as they go by."""
 
     def __init__(self) -> None:
@@ -148,10 +148,11 @@ class _Survey:
         return sorted(range(len(self.ranks)), key=self.ranks.__getitem__, reverse=True)
 
 
-def _summary(survey: _Survey, columns: Sequence[str], election: Election) -> Iterator[str]:
-    shared = sorted(survey.sharing, key=lambda site: (-election.trust(site), site))
+def _summary(statistics: _RowStatistics, columns: Sequence[str], election: Election) -> Iterator[str]:
+    shared = sorted(statistics.sharing, key=lambda site: (-election.trust(site), site))
     if shared:
         listed = ", ".join(f"{site} {election.trust(site):.0%}" for site in shared[:_LISTED])
         yield f"Values that another source confirms: {listed}{' and more' * (len(shared) > _LISTED)}."
-    joined = sum(sites > 1 for _, sites, _ in survey.ranks)
-    yield f"Table: {len(survey.ranks):,} rows, {joined:,} of them from several sources, and {len(columns):,} columns."
+    joined = sum(sites > 1 for _, sites, _ in statistics.ranks)
+    rows = len(statistics.ranks)
+    yield f"Table: {rows:,} rows, {joined:,} of them from several sources, and {len(columns):,} columns."

@@ -34,7 +34,7 @@ class Thing(NamedTuple):
         return [row for row, _ in Counter(rows).most_common()] if len(rows) > 1 else rows
 
 
-class _Draft(NamedTuple):
+class _UnvotedRow(NamedTuple):
     """A row before the vote."""
 
     evidence: list[Evidence]
@@ -53,10 +53,10 @@ def things_of(
     for statement, number in zip(statements, numbers, strict=True) if loose else ():
         if statement.mention:
             of_row[statement.mention.row].append(number)
-    homes = {row: max(found, key=lambda number: len(stated[number])) for row, found in of_row.items()}
+    thing_of_row = {row: max(found, key=lambda number: len(stated[number])) for row, found in of_row.items()}
     mentioned: dict[int, list[int]] = {}
     for n, mention in enumerate(loose):
-        mentioned.setdefault(homes.get(mention.row, ~mention.row), []).append(n)
+        mentioned.setdefault(thing_of_row.get(mention.row, ~mention.row), []).append(n)
 
     def thing(number: int) -> Thing:
         return Thing(
@@ -82,38 +82,41 @@ def merged_rows(
 ) -> tuple[list[str], Iterator[Row], Election]:
     """The columns and a row for each thing, in the things' order. The user's `own` columns come first."""
     users = {column.casefold(): column for column in own}
-    homes = {field: users.get(name.casefold(), name) for field, name in schema.names().items()}
+    column_of = {field: users.get(name.casefold(), name) for field, name in schema.names().items()}
     confidences = array("d", (row.confidence for row in rows))
 
-    def draft(thing: Thing) -> _Draft:
-        evidence = [*(_restated(s, homes) for s in thing.statements), *(m.evidence for m in thing.mentions)]
+    def gathered(thing: Thing) -> _UnvotedRow:
+        evidence = [
+            *(_under_column_names(s, column_of) for s in thing.statements),
+            *(m.evidence for m in thing.mentions),
+        ]
         chances = [confidences[n] for n in thing.rows()[:1]]
         chances += {s.record.source: s.confidence for s in thing.statements}.values()
         stated = 1 - prod(1 - chance for chance in chances)
         # Doubt about a merge must not take a row under the cut, which would lose both of its things.
         confidence = max(stated * thing.confidence, min(stated, MIN_CONFIDENCE))
-        return _Draft(evidence, _ballots(thing, evidence), round(confidence, 3))
+        return _UnvotedRow(evidence, _ballots(thing, evidence), round(confidence, 3))
 
-    drafts = mapped(draft, things)
-    wording = Counter(site for (site, label), column in homes.items() if label.casefold() == column.casefold())
-    election = Election(sorted(dict.fromkeys(site for site, _ in homes), key=lambda site: -wording[site]))
+    unvoted = mapped(gathered, things)
+    wording = Counter(site for (site, label), column in column_of.items() if label.casefold() == column.casefold())
+    election = Election(sorted(dict.fromkeys(site for site, _ in column_of), key=lambda site: -wording[site]))
     coverage: Counter[str] = Counter()
-    for _, ballots, _ in drafts:
+    for _, ballots, _ in unvoted:
         coverage.update(ballots.keys())
         election.observe(ballots)
     columns = list(dict.fromkeys((*own, *(column for column, _ in coverage.most_common()))))
     position = {column: n for n, column in enumerate(columns)}
 
-    def decided(draft: _Draft) -> Row:
+    def decided(row: _UnvotedRow) -> Row:
         values: dict[str, Value] = dict.fromkeys(own)
-        for column in sorted(draft.ballots, key=position.__getitem__):
-            values[column] = election.winner(column, draft.ballots[column])
-        return Row(values, draft.confidence, draft.evidence)
+        for column in sorted(row.ballots, key=position.__getitem__):
+            values[column] = election.winner(column, row.ballots[column])
+        return Row(values, row.confidence, row.evidence)
 
-    return columns, map(decided, drafts), election
+    return columns, map(decided, unvoted), election
 
 
-def _restated(statement: Statement, homes: Mapping[tuple[str, str], str]) -> Evidence:
+def _under_column_names(statement: Statement, column_of: Mapping[tuple[str, str], str]) -> Evidence:
     """A record under the table's column names."""
     record = statement.record
     values: dict[str, Value] = {}
@@ -121,7 +124,7 @@ def _restated(statement: Statement, homes: Mapping[tuple[str, str], str]) -> Evi
     for label, value in record.values.items():
         if not value:
             continue
-        column = homes[record.source, label]
+        column = column_of[record.source, label]
         if column in values:
             values[column] = _extended(values[column], value)
             continue
