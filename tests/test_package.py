@@ -22,6 +22,7 @@ LAYERS = [
     "miners",
     "table",
     "tabular",
+    "corrections",
     "output",
     "api",
     "cli",

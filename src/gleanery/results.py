@@ -55,14 +55,18 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     """From `records`: the groups of labels that the user joined with `|`."""
     differentia: str = ""
     """From `names`: what the cue adds to the type, such as "in Vietnam"."""
+    group: str = ""
+    """Equal for the items of one list or table, also on the site's other pages. Empty on a page about one thing."""
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, omit_defaults=True):
     """One line of a result."""
 
     values: dict[str, Value]
     confidence: float
     evidence: list[Evidence]
+    corrected: dict[str, Value] = {}
+    """For each cell that the user gave a right value, what was read."""
 
 
 class Pattern(Struct, frozen=True):
@@ -104,3 +108,5 @@ class Findings(Struct, frozen=True):
     """The number of rows after each round."""
     queries: list[Query] = []
     """Searches that could bring more pages, most promising first."""
+    corrections: dict[str, Any] = {}
+    """The user's corrections that were applied, as plain data in the form of a corrections file."""

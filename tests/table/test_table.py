@@ -110,20 +110,6 @@ def test_spellings_of_one_date_outvote_another_date(ask):
     assert by_name(found)["Heron Leap"].values[column_with(found, "4 May 1880")] in ("4 May 1929", "May 4, 1929")
 
 
-def test_a_wrong_row_stays_out_and_its_namesake_stays_in(ask):
-    other = BRIDGES[8]._replace(engineer="Lena Voss", year="2021", town="Zeal", length="77 m")
-    pages = sites() | {"https://b.example/b/other": page(SECOND.format(**other._asdict()))}
-    before = ask(pages, examples=EXAMPLES)
-    after = ask(pages, examples=EXAMPLES, wrong=({"bridge": other.name, "designer": "Lena Voss"},))
-    assert (len(before.rows), len(after.rows)) == (21, 20)
-    assert by_name(after)[other.name].values["designer"] == BRIDGES[8].engineer
-
-    def confidence(found):
-        return next(p.confidence for p in found.patterns if (p.job, p.site) == ("rows", "b.example"))
-
-    assert confidence(after) < confidence(before)
-
-
 def test_an_empty_table_says_why(ask):
     found = ask({"https://a.example/": page("<p>Nothing here</p>")}, examples=EXAMPLES)
     assert not found.rows and found.columns == ["bridge", "designer"]

@@ -26,7 +26,10 @@ class HasSchema(Protocol):
 
 
 SchemaSource: TypeAlias = "str | Path | HasSchema | Schema"
+WrongSource: TypeAlias = "TableSource | Sequence[str | Path]"
 T = TypeVar("T")
+
+_NAME = "name"
 
 
 def several(texts: str | Sequence[str]) -> tuple[str, ...]:
@@ -55,23 +58,27 @@ def with_notes(findings: Findings, inputs: Iterable[object]) -> Findings:
     return replace(findings, summary=[*notes, *findings.summary])
 
 
-def wrong_rows(wrong: "TableSource | None") -> tuple[dict[str, Value], ...]:
-    """The rows of a table of corrections."""
-    return () if wrong is None else tuple(read_table(wrong).rows)
+def wrong_tables(wrong: "WrongSource | None") -> list[Table]:
+    """The tables of wrong rows: one, or a list of files."""
+    if isinstance(wrong, list | tuple) and all(isinstance(one, str | Path | Table) for one in wrong):
+        return [read_table(one) for one in wrong]
+    return [] if wrong is None else [read_table(cast(TableSource, wrong))]
 
 
-def wrong_names(wrong: "TableSource | Sequence[str] | None") -> tuple[str, ...]:
-    """The names in a list, or in a table's column `name`. A file may also be a bare list, with a name on each line."""
+def wrong_names(wrong: "WrongSource | None") -> list[Table]:
+    """As `wrong_tables`, but a list of texts is the names themselves, and a file may have a bare name on each line."""
     if isinstance(wrong, list | tuple | set) and all(isinstance(name, str) for name in wrong):
-        return tuple(map(str, wrong))
-    if wrong is None:
-        return ()
-    table = read_table(cast(TableSource, wrong))
-    column = next((column for column in table.columns if column.casefold() == "name"), None)
+        return [Table([_NAME], [{_NAME: str(name)} for name in wrong])]
+    return [_under_name(table) for table in wrong_tables(wrong)]
+
+
+def _under_name(table: Table) -> Table:
+    column = next((column for column in table.columns if column.casefold() == _NAME), None)
     if column is None and len(table.columns) > 1:
         raise InputError(f"the wrong names need a column 'name'; they have {', '.join(map(repr, table.columns))}")
-    names = (name for row in table.rows for name in members(row.get(column or table.columns[0])))
-    return (*(() if column else table.columns), *names)
+    names = [name for row in table.rows for name in members(row.get(column or table.columns[0]))]
+    rows: list[dict[str, Value]] = [{_NAME: name} for name in (*(() if column else table.columns), *names)]
+    return Table([_NAME], rows, table.notes, table.file)
 
 
 def loaded_schema(schema: "SchemaSource | None") -> "SchemaSource | Table | None":
@@ -94,19 +101,13 @@ def rows_question(
     value_patterns: Mapping[str, str] | None,
     method: Method,
     min_confidence: float,
-    wrong: "TableSource | None" = None,
 ) -> "rows.Question":
     """What `rows` is asked."""
     from gleanery.miners import rows
 
     check(method, min_confidence)
-    table, refused = read_table(examples), wrong_rows(wrong)
-    if refused and not any(column in row for row in refused for column in table.columns):
-        raise InputError(f"the wrong rows have none of the examples' columns: {', '.join(map(repr, table.columns))}")
-    patterns = dict(value_patterns or {})
-    return rows.Question(
-        tuple(table.columns), tuple(table.rows), several(key), patterns, method, min_confidence, refused
-    )
+    table, patterns = read_table(examples), dict(value_patterns or {})
+    return rows.Question(tuple(table.columns), tuple(table.rows), several(key), patterns, method, min_confidence)
 
 
 def pick(findings: Findings, wanted: Sequence[str], min_fill: float = 0) -> Findings:
@@ -127,7 +128,8 @@ def pick(findings: Findings, wanted: Sequence[str], min_fill: float = 0) -> Find
             for item in row.evidence
             if (values := {column: value for column, value in item.values.items() if column in columns})
         ]
-        return Row({column: row.values.get(column) for column in columns}, row.confidence, evidence)
+        corrected = {column: value for column, value in row.corrected.items() if column in columns}
+        return Row({column: row.values.get(column) for column in columns}, row.confidence, evidence, corrected)
 
     return replace(findings, columns=list(columns), rows=mapped(picked, findings.rows), summary=summary)
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from msgspec.structs import replace
 
 from gleanery.api import arguments, asking, inventory, patterns
+from gleanery.api.steering import Steering
 from gleanery.corpus.shard import Shard
 from gleanery.corpus.store import Tally
 from gleanery.output.destination import check_output, write_json
@@ -18,15 +19,19 @@ from gleanery.sources.web.settings import Fetching, FetchOptions, Searching, Sea
 
 if TYPE_CHECKING:
     from gleanery.api.add import SourceLike
-    from gleanery.api.arguments import SchemaSource
+    from gleanery.api.arguments import SchemaSource, WrongSource
+    from gleanery.corrections import CorrectionsSource
     from gleanery.tabular import TableSource
+
+_Saving: TypeAlias = tuple[patterns.Job, str | Path | None]
 
 
 class Corpus:
     """The corpus at `path`. For a question, `path` may also be a source, such as a WARC or a folder of pages.
 
-    In every question, `wrong` is a table of rows that must stay out, `min_confidence` is the cut, `save_patterns` is a
-    file for `apply`, and `search` names engines through which more pages are fetched.
+    In every question, `wrong` is a table of rows that must stay out, `corrections` is a corrections file, `include`
+    and `exclude` choose pages by address, `min_confidence` is the cut, `save_patterns` is a file for `apply`, and
+    `search` names engines through which more pages are fetched.
     """
 
     def __init__(self, path: str | Path, *, workers: int | None = None, cluster: str | None = None) -> None:
@@ -65,7 +70,10 @@ class Corpus:
         method: Method = "default",
         columns: str | Sequence[str] = (),
         typed: bool = False,
-        wrong: "TableSource | None" = None,
+        wrong: "WrongSource | None" = None,
+        corrections: "CorrectionsSource | None" = None,
+        include: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
         save_patterns: str | Path | None = None,
         **search: Unpack[SearchOptions],
@@ -76,9 +84,10 @@ class Corpus:
         """
         from gleanery.miners.rows import mine
 
-        examples, wrong = arguments.loaded(examples), arguments.loaded(wrong)
-        question = arguments.rows_question(examples, key, value_patterns, method, min_confidence, wrong)
-        return self._ask(partial(mine, question), [examples, wrong], search, ("rows", save_patterns), columns, typed)
+        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
+        table = steering.teach(examples, key)
+        question = arguments.rows_question(table, key, value_patterns, method, min_confidence)
+        return self._ask(partial(mine, question), steering, [table], search, ("rows", save_patterns), columns, typed)
 
     def names(
         self,
@@ -87,7 +96,10 @@ class Corpus:
         like: str | Sequence[str] = (),
         preset: bool = False,
         method: Method = "default",
-        wrong: "TableSource | Sequence[str] | None" = None,
+        wrong: "WrongSource | None" = None,
+        corrections: "CorrectionsSource | None" = None,
+        include: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
         **search: Unpack[SearchOptions],
     ) -> Result:
@@ -98,9 +110,9 @@ class Corpus:
         from gleanery.miners.names import Question, mine
 
         arguments.check(method, min_confidence)
-        wrong = arguments.loaded(wrong)
-        question = Question(type, arguments.several(like), method, min_confidence, preset, arguments.wrong_names(wrong))
-        return self._ask(partial(mine, question), [wrong], search)
+        steering = Steering(arguments.wrong_names(wrong), corrections, include, exclude)
+        question = Question(type, arguments.several(like), method, min_confidence, preset)
+        return self._ask(partial(mine, question), steering, [], search)
 
     def records(
         self,
@@ -111,7 +123,10 @@ class Corpus:
         columns: str | Sequence[str] = (),
         min_fill: float = 0,
         typed: bool = False,
-        wrong: "TableSource | None" = None,
+        wrong: "WrongSource | None" = None,
+        corrections: "CorrectionsSource | None" = None,
+        include: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
         save_patterns: str | Path | None = None,
         **search: Unpack[SearchOptions],
@@ -120,8 +135,8 @@ class Corpus:
         from gleanery.miners.records import Question, mine
 
         arguments.check(method, min_confidence)
-        wrong = arguments.loaded(wrong)
-        question = Question(arguments.several(labels), type, method, min_confidence, wrong=arguments.wrong_rows(wrong))
+        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
+        question = Question(arguments.several(labels), type, method, min_confidence)
         counts: list[int] = []
 
         def miner(shards: list[Shard], executor: Executor) -> Findings:
@@ -130,7 +145,7 @@ class Corpus:
             counts.append(len(findings.rows))
             return findings
 
-        return self._ask(miner, [wrong], search, ("records", save_patterns), columns, typed, min_fill)
+        return self._ask(miner, steering, [], search, ("records", save_patterns), columns, typed, min_fill)
 
     def table(
         self,
@@ -144,7 +159,10 @@ class Corpus:
         min_fill: float = 0,
         typed: bool = False,
         merge: bool = True,
-        wrong: "TableSource | None" = None,
+        wrong: "WrongSource | None" = None,
+        corrections: "CorrectionsSource | None" = None,
+        include: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
         save_patterns: str | Path | None = None,
         **search: Unpack[SearchOptions],
@@ -157,26 +175,13 @@ class Corpus:
         from gleanery.table import Question, mine
 
         arguments.check(min_confidence=min_confidence)
-        examples, wrong, edited = arguments.loaded(examples), arguments.loaded(wrong), arguments.loaded_schema(schema)
-        rows = None if examples is None else arguments.rows_question(examples, key, None, "default", min_confidence)
-        question = Question(
-            rows,
-            type,
-            arguments.several(labels),
-            arguments.decisions(edited),
-            min_confidence,
-            arguments.wrong_rows(wrong),
-            merge,
-        )
-        return self._ask(
-            partial(mine, question),
-            [examples, edited, wrong],
-            search,
-            ("table", save_patterns),
-            columns,
-            typed,
-            min_fill,
-        )
+        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
+        table, edited = None if examples is None else steering.teach(examples, key), arguments.loaded_schema(schema)
+        rows = None if table is None else arguments.rows_question(table, key, None, "default", min_confidence)
+        decided = arguments.decisions(edited)
+        question = Question(rows, type, arguments.several(labels), decided, min_confidence, merge, steering.revise())
+        saving: _Saving = ("table", save_patterns)
+        return self._ask(partial(mine, question), steering, [table, edited], search, saving, columns, typed, min_fill)
 
     def apply(
         self,
@@ -186,37 +191,47 @@ class Corpus:
         min_fill: float = 0,
         typed: bool = False,
         merge: bool = True,
+        wrong: "WrongSource | None" = None,
+        corrections: "CorrectionsSource | None" = None,
+        include: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
     ) -> Result:
         """Run saved patterns on these pages. The summary names each site whose yield has collapsed."""
         arguments.check(min_confidence=min_confidence)
-        miner = partial(patterns.apply, patterns.read(Path(patterns_file)), min_confidence, merge=merge)
-        return self._ask(miner, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill)
+        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
+        saved = patterns.read(Path(patterns_file))
+        revise = steering.revise() if saved.job == "table" else None
+        miner = partial(patterns.apply, saved, min_confidence, merge=merge, revise=revise)
+        return self._ask(miner, steering, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill)
 
     def _ask(
         self,
         miner: asking.Miner,
+        steering: Steering,
         inputs: list[object],
         search: SearchOptions,
-        saving: tuple[patterns.Job, str | Path | None] | None = None,
+        saving: _Saving | None = None,
         columns: str | Sequence[str] = (),
         typed: bool = False,
         min_fill: float = 0,
     ) -> Result:
         arguments.check(min_fill=min_fill)
-        inputs = [self.path, *inputs]
+        inputs = [self.path, *inputs, *steering.inputs]
         job, file = saving or ("rows", None)
         learned: list[patterns.PatternFile] = []
         if file:
             check_output(Path(file), inputs, (".json",))
 
         def learning(shards: list[Shard], executor: Executor) -> Findings:
+            shards, notes = steering.scope.narrow(shards)
             findings = miner(shards, executor)
             learned[:] = [patterns.describe(job, findings, shards)] if file else []
-            return findings
+            return replace(findings, summary=[*notes, *findings.summary])
 
         with self._executor() as executor:
             findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search)), inputs)
+        findings = steering.correct(findings)
         if file:
             write_json(Path(file), learned[0])
         return Result(arguments.pick(findings, arguments.several(columns), min_fill), typed=typed, inputs=inputs)

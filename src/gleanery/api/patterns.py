@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Final, Literal, TypeAlias
+from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +15,9 @@ from gleanery.errors import InputError
 from gleanery.parallel import Executor
 from gleanery.results import Findings, Pattern, Row
 from gleanery.spool import Spool
+
+if TYPE_CHECKING:
+    from gleanery.table.revising import Revise
 
 Job: TypeAlias = Literal["rows", "records", "table"]
 
@@ -70,12 +73,17 @@ def read(path: Path) -> PatternFile:
 
 
 def apply(
-    saved: PatternFile, min_confidence: float, shards: Sequence[Shard], executor: Executor, merge: bool = True
+    saved: PatternFile,
+    min_confidence: float,
+    shards: Sequence[Shard],
+    executor: Executor,
+    merge: bool = True,
+    revise: "Revise | None" = None,
 ) -> Findings:
     """What the saved patterns read, with a line in the summary for each site that no longer yields as it did."""
     if not saved.patterns:
         return Findings(saved.columns, [], ["Nothing found: the file has no patterns, as its question found nothing."])
-    options = {"merge": merge} if saved.job == "table" else {}
+    options = {"merge": merge, "revise": revise} if saved.job == "table" else {}
     found: Findings = import_module(_MODULES[saved.job]).apply(saved.patterns, shards, executor, **options)
     read = found.rows if merge or saved.job == "table" else _unmerged(found.rows)
     rows = Spool(Row, (row for row in read if row.confidence >= min_confidence)).items()

@@ -10,6 +10,9 @@ from gleanery.cli.options import (
     Cluster,
     Columns,
     CorpusArgument,
+    Corrections,
+    ExcludePages,
+    IncludePages,
     MinConfidence,
     MinFill,
     NoMerge,
@@ -17,6 +20,7 @@ from gleanery.cli.options import (
     Sources,
     Typed,
     Workers,
+    Wrong,
 )
 from gleanery.results import MIN_CONFIDENCE
 
@@ -33,6 +37,10 @@ def apply(
     min_fill: MinFill = 0,
     typed: Typed = False,
     no_merge: NoMerge = False,
+    wrong: Wrong = None,
+    corrections: Corrections = None,
+    include: IncludePages = None,
+    exclude: ExcludePages = None,
     min_confidence: MinConfidence = MIN_CONFIDENCE,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -51,8 +59,12 @@ def apply(
             min_fill=min_fill,
             typed=typed,
             merge=not no_merge,
+            wrong=wrong,
+            corrections=corrections,
+            include=include or (),
+            exclude=exclude or (),
             min_confidence=min_confidence,
         )
         return result.with_sources() if sources else result
 
-    deliver(answer, output, [patterns, corpus])
+    deliver(answer, output, [patterns, corpus, corrections, *(wrong or ())])

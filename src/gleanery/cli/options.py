@@ -19,8 +19,16 @@ MinConfidence = Annotated[float, Option(min=0, max=1, help="Leave out what is le
 Workers = Annotated[int | None, Option(min=1, help="Local processes. [default: one for each core]")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Sources = Annotated[bool, Option("--sources", help="Add the columns _confidence and _sources to a flat table.")]
-Wrong = Annotated[
-    Path | None, Option(metavar="FILE", help="A table of wrong rows. They stay out, and count against their patterns.")
+Wrong = Annotated[list[Path] | None, Option(metavar="FILE", help="A table of rows to leave out. Repeat it.")]
+Corrections = Annotated[
+    Path | None, Option(metavar="FILE", help="A corrections file, such as the report saves: rows, cells and columns.")
+]
+IncludePages = Annotated[
+    list[str] | None,
+    Option(metavar="PATTERN", help="Read only pages whose address holds this; * is any text. Repeat it."),
+]
+ExcludePages = Annotated[
+    list[str] | None, Option(metavar="PATTERN", help="Read no page whose address holds this. Repeat it.")
 ]
 SavePatterns = Annotated[Path | None, Option(metavar="FILE", help="Save what was learned as .json, for `apply`.")]
 Key = Annotated[

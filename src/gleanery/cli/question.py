@@ -7,7 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gleanery.cli.deliver import deliver
-from gleanery.cli.options import Cluster, CorpusArgument, MinConfidence, Output, Sources, Workers, Wrong
+from gleanery.cli.options import (
+    Cluster,
+    CorpusArgument,
+    Corrections,
+    ExcludePages,
+    IncludePages,
+    MinConfidence,
+    Output,
+    Sources,
+    Workers,
+    Wrong,
+)
 from gleanery.cli.web_options import AllowHost, Delay, MaxQueries, MaxSearchPages, Search, searching
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.sources.web.settings import DELAY, MAX_HARVEST_PAGES, MAX_QUERIES
@@ -22,6 +33,9 @@ def _shared(
     output: Output = None,
     sources: Sources = False,
     wrong: Wrong = None,
+    corrections: Corrections = None,
+    include: IncludePages = None,
+    exclude: ExcludePages = None,
     min_confidence: MinConfidence = MIN_CONFIDENCE,
     search: Search = None,
     max_queries: MaxQueries = MAX_QUERIES,
@@ -38,11 +52,17 @@ def _shared(
     def answer() -> "Result":
         options = searching(search, max_queries, max_pages, delay, allow_host)
         result = ask(
-            Corpus(corpus, workers=workers, cluster=cluster), wrong=wrong, min_confidence=min_confidence, **options
+            Corpus(corpus, workers=workers, cluster=cluster),
+            wrong=wrong,
+            corrections=corrections,
+            include=include or (),
+            exclude=exclude or (),
+            min_confidence=min_confidence,
+            **options,
         )
         return result.with_sources() if sources else result
 
-    deliver(answer, output, inputs)
+    deliver(answer, output, [*inputs, *(wrong or ())])
 
 
 def question(command: Callable[..., "Result"]) -> Callable[..., None]:

@@ -10,6 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from gleanery.output.terminal import printable
 from gleanery.output.view import View, shown
 from gleanery.results import Row
+from gleanery.text.wording import counted
 
 _GAP = "  "
 _NARROWEST = 18
@@ -26,11 +27,6 @@ class _Column(NamedTuple):
     @property
     def width(self) -> int:
         return max(1, *map(cell_len, self.texts))
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def as_text(view: View, rows: int, width: int) -> str:

@@ -6,7 +6,7 @@ vote settles each cell (`voting`).
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import Final
 
@@ -19,11 +19,11 @@ from gleanery.link.record import NAME
 from gleanery.miners import records, rows
 from gleanery.miners.schema import Schema
 from gleanery.parallel import Executor
-from gleanery.results import MIN_CONFIDENCE, Findings, Pattern, Row, Value, members
+from gleanery.results import MIN_CONFIDENCE, Findings, Pattern, Row, members
 from gleanery.spool import Spool
-from gleanery.table.assembly import Assembled, assemble, layout_of
+from gleanery.table.assembly import layout_of
+from gleanery.table.revising import Revise, revised_table
 from gleanery.table.statements import statements_of
-from gleanery.text.keys import exact_key
 
 __all__ = ["Question", "apply", "mine"]
 
@@ -38,8 +38,8 @@ class Question(Struct, frozen=True):
     labels: tuple[str, ...] = ()
     schema: Schema | None = None
     min_confidence: float = MIN_CONFIDENCE
-    wrong: tuple[dict[str, Value], ...] = ()
     merge: bool = True
+    revise: Revise | None = None
 
 
 def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Findings:
@@ -53,34 +53,9 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
         named = names.mine(
             names.Question(question.type, (), "default", question.min_confidence), list(shards), executor
         )
-    table = _gather(question, named, (), (), shards, executor)
-    if not question.wrong:
-        return table.findings
-    refused = [
-        thing for row, thing in zip(table.findings.rows, table.things, strict=True) if _is_among(row, question.wrong)
-    ]
-    if not refused:
-        return table.findings
-    # Only the merged table shows which records and rows a wrong row stands for. Now their patterns can answer for it.
-    statements = [statement for thing in refused for statement in thing.statements]
-    mentions = [*(s.mention for s in statements if s.mention), *(m for thing in refused for m in thing.mentions)]
-    wrong_rows, wrong_records = (m.evidence.values for m in mentions), (s.record.values for s in statements)
-    found = _gather(question, named, wrong_rows, wrong_records, shards, executor).findings
-    kept = [row for row in found.rows if not _is_among(row, question.wrong)]
-    return replace(found, rows=kept, summary=[*found.summary, f"{len(refused):,} left out as marked wrong."])
-
-
-def _gather(
-    question: Question,
-    named: Findings,
-    wrong_rows: Iterable[dict[str, Value]],
-    wrong_records: Iterable[dict[str, Value]],
-    shards: Sequence[Shard],
-    executor: Executor,
-) -> Assembled:
     listed = _NOTHING
     if question.examples:
-        listed = _spooled(rows.mine(replace(question.examples, wrong=tuple(wrong_rows)), shards, executor))
+        listed = _spooled(rows.mine(question.examples, shards, executor))
     asked = records.Question(
         question.labels,
         question.type,
@@ -89,7 +64,6 @@ def _gather(
         described=rows.detail_pages(listed),
         names=tuple(text for row in named.rows for text in members(row.values[NAME])),
         typed=frozenset(_subjects(named, NAME)),
-        wrong=tuple(wrong_records),
     )
     described = records.mine(asked, shards, executor) if asked.labels or asked.about or asked.names else _NOTHING
     labels = asked.attributes() if asked.labels else []
@@ -97,18 +71,19 @@ def _gather(
     # With no page about any of the names, the names are the table.
     own = listed if described.rows or listed.rows or not named.rows else named
     statements, loose = statements_of(described.rows, own.rows)
-    table, things = assemble(statements, loose, own.rows, own.columns, labels, question.schema, merge=question.merge)
+    table = revised_table(
+        question.revise, statements, loose, own.rows, own.columns, labels, question.schema, question.merge
+    )
     stages = {"names": named, "rows": listed, "records": described}
     summary = [f"{job}: {line}" for job, found in stages.items() for line in _brief(job, found)]
     queries = chain.from_iterable(zip_longest(*(found.queries for found in stages.values())))
-    table = replace(
+    return replace(
         table,
         summary=summary + table.summary,
         patterns=[*listed.patterns, *described.patterns, *table.patterns],
         growth=[*(min(count, len(table.rows)) for count in listed.growth or described.growth), len(table.rows)],
         queries=[query for query in queries if query],
     )
-    return Assembled(table, things)
 
 
 def _spooled(found: Findings) -> Findings:
@@ -134,28 +109,20 @@ def _subjects(listed: Findings, key: str) -> dict[str, str]:
     }
 
 
-def _is_among(row: Row, wrong: Sequence[dict[str, Value]]) -> bool:
-    """Whether a row has all the filled cells of a wrong one, in the columns that the table still has."""
-
-    def same(one: Value, other: Value) -> bool:
-        return exact_key("; ".join(members(one))) == exact_key("; ".join(members(other)))
-
-    shared = ({column: value for column, value in cells.items() if value and column in row.values} for cells in wrong)
-    return any(
-        cells.keys() >= {next(iter(given), "")}
-        and all(same(row.values[column], value) for column, value in cells.items())
-        for cells, given in zip(shared, wrong, strict=True)
-    )
-
-
-def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor, merge: bool = True) -> Findings:
+def apply(
+    patterns: Sequence[Pattern],
+    shards: Sequence[Shard],
+    executor: Executor,
+    merge: bool = True,
+    revise: Revise | None = None,
+) -> Findings:
     """The table that saved patterns read, with the saved columns in their order, and then any new ones."""
     layout = layout_of(patterns)
     of_rows, of_records = ([pattern for pattern in patterns if pattern.job == job] for job in ("rows", "records"))
     listed = _spooled(rows.apply(of_rows, shards, executor)) if of_rows else _NOTHING
     described = records.apply(of_records, shards, executor) if of_records else _NOTHING
     statements, loose = statements_of(described.rows, listed.rows)
-    table = assemble(statements, loose, listed.rows, layout.own, decided=layout.schema(), merge=merge).findings
+    table = revised_table(revise, statements, loose, listed.rows, layout.own, (), layout.schema(), merge)
     columns = list(dict.fromkeys((*layout.columns, *table.columns)))
     return replace(
         table,

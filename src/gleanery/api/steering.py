@@ -1,0 +1,57 @@
+"""What a user sets on any question: the pages that it reads, and the corrections to its result."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from gleanery import corrections
+from gleanery.api.arguments import several
+from gleanery.api.scope import Scope
+from gleanery.corrections.model import Selector
+from gleanery.results import Findings
+from gleanery.tabular import Table, TableSource, read_table
+
+if TYPE_CHECKING:
+    from gleanery.table.revising import Revise
+
+
+class Steering:
+    """Serves one question. A bad file is refused here, before any page is read."""
+
+    def __init__(
+        self,
+        wrong: Sequence[Table],
+        source: corrections.CorrectionsSource | None,
+        include: str | Sequence[str],
+        exclude: str | Sequence[str],
+    ) -> None:
+        self.scope = Scope(several(include), several(exclude))
+        self.inputs = [*wrong, source]
+        self._wrong, self._corrections = wrong, corrections.read(source)
+        self._examples: list[Selector] = []
+        self._merges = False
+
+    def teach(self, examples: TableSource, key: str | Sequence[str]) -> Table:
+        """The examples, with those that the corrected cells add."""
+        table = read_table(examples)
+        columns = several(key) or table.columns[:1]
+        table = corrections.taught(table, columns, self._corrections)
+        self._examples = [{c: row[c] for c in columns} for row in table.rows if all(map(row.get, columns))]
+        return table
+
+    def revise(self) -> "Revise | None":
+        """For a question that merges records and columns: how it learns what the user decided about them."""
+        from gleanery.corrections.deciding import decide
+
+        self._merges = True
+        return partial(decide, self._corrections) if self._corrections.are_about_merges() else None
+
+    def correct(self, findings: Findings) -> Findings:
+        """The finished findings, corrected."""
+        findings = corrections.correct(findings, self._corrections, self._wrong, self._examples)
+        if self._merges or not self._corrections.are_about_merges():
+            return findings
+        note = "The corrections [[same]], [[different]], [[join]] and [[part]] were not used: they are for `table`."
+        return replace(findings, summary=[*findings.summary, note])
