@@ -1,9 +1,12 @@
 """Wrong rows and right values, on findings that are written out here."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from gleanery import InputError
 from gleanery.corrections import correct, read, taught
+from gleanery.corrections.naming import Names
 from gleanery.results import Evidence, Findings, Row
 from gleanery.tabular import Table
 
@@ -48,6 +51,21 @@ def test_signs_and_accents_tell_a_wrong_row_from_its_lookalikes():
 def test_a_row_is_named_by_cells_or_by_page(selector, left):
     found = corrected([row("Heat", "1995"), row("Heat", "1986"), row("Heat")], wrong=[{"row": selector}])
     assert [row.values["year"] for row in found.rows] == left
+
+
+CELLS = st.sampled_from([None, "K", "k", "K++", "Peña", "Pena", ["K", "Pena"], "★"])
+
+
+@settings(deadline=None, derandomize=True, database=None)
+@given(st.lists(st.tuples(CELLS, CELLS, st.booleans()), max_size=12))
+def test_the_report_s_name_for_a_row_takes_no_lookalike(marks):
+    rows = [
+        Row(values := {"name": name, "year": year}, 0.9, [Evidence(f"https://a.example/{n}", values)])
+        for n, (name, year, _) in enumerate(marks)
+    ]
+    named = Names(Findings(["name", "year"], rows))
+    found = corrected(rows, wrong=[{"row": named.row(n)} for n, mark in enumerate(marks) if mark[2]])
+    assert found.rows == [row for row, mark in zip(rows, marks, strict=True) if not mark[2]]
 
 
 def test_a_table_of_wrong_rows_may_have_other_columns():

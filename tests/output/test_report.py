@@ -1,17 +1,15 @@
-import shutil
+import tomllib
 
 import pytest
 
 from gleanery import Result
 from gleanery.output import report
-from gleanery.output.report.cells import verdict
+from gleanery.output.origin import Origin
 from gleanery.results import Evidence, Findings, Pattern, Place, Row
 from gleanery.tabular import Table, read_table
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 def film(title, by, length, *others):
@@ -36,60 +34,33 @@ FILMS = Findings(
 )
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
-
-
 @pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a result's report. Any error, dialog or request for another file fails the test."""
-    page, path, faults = browser.new_page(offline=True), tmp_path / "report.html", []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+def opened(tab, tmp_path):
+    """Opens the report of some findings."""
+    page, path = tab(), tmp_path / "report.html"
 
     def open_report(findings, **options):
-        Result(findings, **options).write(path)
+        Result(findings, **{"origin": Origin(findings), **options}).write(path)
         page.goto(path.as_uri())
         return page
 
-    yield open_report
-    page.close()
-    assert faults == []
+    return open_report
 
 
 def titles(page):
     return page.locator("#body .first")
 
 
+def saved(page):
+    page.click("#corrections")
+    with page.expect_download() as download:
+        page.click("#save")
+    return tomllib.loads(download.value.path().read_text("utf-8"))
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-
-
-@pytest.mark.parametrize(
-    ("stated", "chosen", "expected"),
-    [
-        ("AMELIE!", "Amélie", "same"),
-        ("8 March 1996", "1996-03-08", "same"),
-        ("1 h 38 min", "98 min", "same"),
-        (["b", "a"], ["a", "b"], "same"),
-        ("Joel Coen, Ethan Coen", ["Joel Coen", "Ethan Coen"], "same"),
-        ("a", ["a", "b"], "part"),
-        (["a", "c"], ["a", "b"], "differs"),
-        ("1.5", "15", "differs"),
-        ("-5", "5", "differs"),
-        ("won 2 lost 1", "won 1 lost 2", "differs"),
-        ("★★", "★★★", "differs"),
-        ("a", None, "differs"),
-    ],
-)
-def test_disagreement_is_more_than_spelling(stated, chosen, expected):
-    assert verdict(stated, chosen) == expected
 
 
 def test_search_sort_and_filter(opened):
@@ -119,12 +90,71 @@ def test_a_click_shows_the_sources_and_the_disagreement(opened):
     expect(source).to_contain_text("length follows “Runtime”")
 
 
-def test_another_name_is_no_disagreement(opened):
-    evidence = [Evidence("https://a.example/", {"name": name}) for name in ("River Nile", "尼罗河")]
-    page = opened(Findings(["name"], [Row({"name": "River Nile"}, 1.0, evidence)]))
+def test_a_row_merged_from_different_names_has_a_dot_and_is_found_by_each(opened):
+    def river(*names, mouth):
+        return Row(
+            {"name": names[0], "mouth": mouth}, 1.0, [Evidence("https://a.example/", {"name": n}) for n in names]
+        )
+
+    rows = [river("Atbara", mouth="Níle"), river("Blue Nile", mouth="Khartoum"), river("Nile", "尼罗河", mouth="Sea")]
+    page = opened(Findings(["name", "mouth"], rows))
+    page.fill("#search", "nile")
+    expect(titles(page)).to_have_text(["Nile", "Blue Nile", "Atbara"])
+    expect(page.locator("#body mark")).to_have_text(["Nile", "Nile", "Níle"])
+    expect(page.locator("#body .dot")).to_have_count(1)
+    page.fill("#search", "罗河")
+    expect(page.locator("#body .other mark")).to_have_text("罗河")
     titles(page).click()
     expect(page.locator(".source.alias")).to_contain_text("another name尼罗河")
-    expect(page.locator("#body .dot")).to_have_count(0)
+
+
+def test_what_cannot_be_read_sorts_last_and_is_marked(opened, result_of):
+    gross = ["lots", "$5–7 million", "USD 177.200.000 (in one country)", None, "$900,000 wide"]
+    page = opened(result_of([{"name": str(n), "gross": text} for n, text in enumerate(gross)]).findings)
+    for order in ("41203", "21403"):
+        page.get_by_role("columnheader", name="gross").click()
+        expect(titles(page)).to_have_text(list(order))
+        expect(page.locator(".cell:has(.unread) bdi")).to_have_text(["lots"])
+
+
+def test_the_view_is_filtered_exported_and_copied(opened, tmp_path):
+    page = opened(FILMS)
+    page.select_option("#filter", label="Disagree on length (1)")
+    expect(titles(page)).to_have_text(["Fargo"])
+    page.select_option("#filter", "all")
+    page.select_option("#site", label="b.example (2)")
+    expect(titles(page)).to_have_text(["Fargo", "Amélie"])
+    page.select_option("#site", label="All sites")
+    page.click("#columns")
+    page.locator("#chooser").get_by_label("length").uncheck()
+    press(page, "Escape")
+    page.get_by_role("columnheader", name="title").click()
+    page.locator("#body .box").nth(2).click()
+    with page.expect_download() as download:
+        page.click("#export")
+    download.value.save_as(tmp_path / "view.csv")
+    assert '"\'=Heat"' in (tmp_path / "view.csv").read_text("utf-8")
+    rows = [("=Heat", 'Mann, "M"'), ("Amélie", "Jeunet"), ("Fargo", "Joel Coen; Ethan Coen")]
+    assert read_table(tmp_path / "view.csv") == Table(["title", "by"], [{"title": t, "by": by} for t, by in rows])
+    page.click("#cell-1-1")
+    press(page, "Control+c", "/", "Control+v")
+    expect(page.locator("#search")).to_have_value("Jeunet")
+
+
+def test_the_sources_have_room_in_a_small_window(opened):
+    page = opened(FILMS)
+    page.set_viewport_size({"width": 683, "height": 600})
+    titles(page).first.click()
+    expect(page.locator(".source").nth(1)).to_be_in_viewport(ratio=1)
+    assert page.locator(".cards").bounding_box()["height"] > 300
+
+
+def test_a_result_with_no_question_offers_no_corrections(opened):
+    page = opened(FILMS, origin=None)
+    titles(page).first.click()
+    press(page, "x", "e")
+    expect(page.locator("#sources button.link")).to_have_text(["Copy"])
+    expect(page.locator("#corrections, .box")).to_have_count(0)
 
 
 def test_schema_charts_and_patterns(opened):
@@ -152,15 +182,31 @@ def test_rows_are_marked_by_keyboard_and_downloaded(opened, tmp_path, typed):
     press(page, "Escape")
     expect(page.locator("#sources")).to_be_hidden()
     page.reload()
-    press(page, "/", "Tab", "Tab")
-    with page.expect_download() as download:
-        press(page, "Enter")
-    download.value.save_as(tmp_path / "wrong.csv")
-    assert '"\'=Heat"' in (tmp_path / "wrong.csv").read_text("utf-8")
-    assert read_table(tmp_path / "wrong.csv") == Table(
-        FILMS.columns,
-        [{"title": "Fargo", "by": "Joel Coen; Ethan Coen", "length": "98 min"}, {"title": "=Heat", "by": 'Mann, "M"'}],
-    )
+    page.focus("#grid")
+    press(page, "ArrowRight", "e")
+    page.fill("#value", "J. Coen; E. Coen")
+    press(page, "Enter")
+    expect(page.locator("#cell-0-1")).to_have_text("J. Coen; E. Coen✓")
+    assert saved(page) == {
+        "wrong": [{"row": {"title": "Fargo"}}, {"row": {"title": "=Heat"}}],
+        "right": [{"row": {"title": "Fargo"}, "column": "by", "value": ["J. Coen", "E. Coen"]}],
+    }
+
+
+def test_two_tabs_keep_each_other_s_marks(opened, tab):
+    one, other = opened(FILMS), tab()
+    other.goto(one.url)
+    for page, row in ((one, 0), (other, 1), (one, 3)):
+        page.locator("#body .box").nth(row).click()
+    expect(other.locator("#body .wrong")).to_have_count(3)
+    assert [wrong["row"]["title"] for wrong in saved(other)["wrong"]] == ["Fargo", "Amélie", "Brazil"]
+
+
+def test_any_text_survives_the_corrections_file(opened, result_of):
+    text = "a\"]]\n[[wrong]] \\ \x7f\x01 # ''' 😀"
+    page = opened(result_of([{text: text}]).findings)
+    page.click("#body .box")
+    assert saved(page) == {"wrong": [{"row": {text: text}}]}
 
 
 def test_text_from_pages_stays_text(opened):
@@ -182,18 +228,30 @@ def test_text_from_pages_stays_text(opened):
     for tab in ("schema", "coverage", "patterns"):
         page.click(f"#tab-{tab}")
         expect(page.locator(f"#{tab}")).to_contain_text(text)
+    page.click("#tab-table")
+    page.click("#body .box")
+    page.fill("#search", "<img")
+    for dialog, button in (("chooser", "columns"), ("review", "corrections")):
+        page.click(f"#{button}")
+        expect(page.locator(f"#{dialog}")).to_contain_text(text)
+        press(page, "Escape")
     expect(page.locator("a, img")).to_have_count(0)
 
 
 def test_a_long_and_wide_table_draws_only_what_is_in_sight(opened, result_of):
     items = [{"name": f"thing {n}", f"label {n % 1500}": f"value {n}"} for n in range(3000)]
     page = opened(result_of(items).findings)
+    expect(page.locator("#head .cell")).to_have_text(["Wrong", "name", "Confidence", "Pages"])
+    page.get_by_role("button", name="Columns (1,500 hidden)").click()
+    page.get_by_role("button", name="Show all").click()
+    press(page, "Escape")
     page.focus("#grid")
     press(page, "Control+End", "ArrowLeft", "ArrowLeft", "Enter")
     expect(page.locator(".cursor")).to_have_text("value 2999")
     expect(page.locator(".cursor")).to_be_in_viewport(ratio=0.95)
     expect(page.locator(".source a")).to_have_text("https://a.example/2999")
     assert page.locator(".cell").count() < 800
+    page.reload()
     page.fill("#search", "thing 2345")
     expect(page.locator("#head .cell")).to_have_text(["Wrong", "name", "label 845", "Confidence", "Pages"])
 

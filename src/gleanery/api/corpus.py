@@ -12,6 +12,7 @@ from gleanery.api.steering import Steering
 from gleanery.corpus.shard import Shard
 from gleanery.corpus.store import Tally
 from gleanery.output.destination import check_output, write_json
+from gleanery.output.origin import Origin
 from gleanery.output.result import Result
 from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE, Findings, Method
@@ -234,4 +235,5 @@ class Corpus:
         findings = steering.correct(findings)
         if file:
             write_json(Path(file), learned[0])
-        return Result(arguments.pick(findings, arguments.several(columns), min_fill), typed=typed, inputs=inputs)
+        picked = arguments.pick(findings, arguments.several(columns), min_fill)
+        return Result(picked, typed=typed, inputs=inputs, origin=Origin(findings, steering.key))

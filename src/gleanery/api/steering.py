@@ -30,13 +30,14 @@ class Steering:
         self.scope = Scope(several(include), several(exclude))
         self.inputs = [*wrong, source]
         self._wrong, self._corrections = wrong, corrections.read(source)
+        self.key: tuple[str, ...] = ()
         self._examples: list[Selector] = []
         self._merges = False
 
     def teach(self, examples: TableSource, key: str | Sequence[str]) -> Table:
         """The examples, with those that the corrected cells add."""
         table = read_table(examples)
-        columns = several(key) or table.columns[:1]
+        columns = self.key = several(key) or tuple(table.columns[:1])
         table = corrections.taught(table, columns, self._corrections)
         self._examples = [{c: row[c] for c in columns} for row in table.rows if all(map(row.get, columns))]
         return table

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Context
 
 from gleanery.cli.deliver import deliver
 from gleanery.cli.options import (
@@ -22,6 +22,7 @@ from gleanery.cli.options import (
     Workers,
     Wrong,
 )
+from gleanery.cli.rerun import rerun_of
 from gleanery.results import MIN_CONFIDENCE
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 
 def apply(
+    context: Context,
     patterns: Annotated[Path, Argument(metavar="FILE", help="What --save-patterns wrote.")],
     corpus: CorpusArgument,
     output: Output = None,
@@ -65,6 +67,6 @@ def apply(
             exclude=exclude or (),
             min_confidence=min_confidence,
         )
-        return result.with_sources() if sources else result
+        return (result.with_sources() if sources else result).with_rerun(rerun_of(context))
 
     deliver(answer, output, [patterns, corpus, corrections, *(wrong or ())])

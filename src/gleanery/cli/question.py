@@ -6,6 +6,8 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from typer import Context
+
 from gleanery.cli.deliver import deliver
 from gleanery.cli.options import (
     Cluster,
@@ -19,6 +21,7 @@ from gleanery.cli.options import (
     Workers,
     Wrong,
 )
+from gleanery.cli.rerun import rerun_of
 from gleanery.cli.web_options import AllowHost, Delay, MaxQueries, MaxSearchPages, Search, searching
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.sources.web.settings import DELAY, MAX_HARVEST_PAGES, MAX_QUERIES
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
 def _shared(
     corpus: CorpusArgument,
     *,
+    context: Context,
     output: Output = None,
     sources: Sources = False,
     wrong: Wrong = None,
@@ -60,7 +64,7 @@ def _shared(
             min_confidence=min_confidence,
             **options,
         )
-        return result.with_sources() if sources else result
+        return (result.with_sources() if sources else result).with_rerun(rerun_of(context))
 
     deliver(answer, output, [*inputs, *(wrong or ())])
 

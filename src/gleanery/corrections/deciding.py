@@ -26,7 +26,9 @@ def decide(corrections: Corrections, table: Findings) -> Decisions:
     ]
     done = [f"{counted(idle.count(''), 'correction')} made to merged rows and columns."] if "" in idle else []
     summary = [*done, *unmatched([words for words in idle if words])]
-    return Decisions([*things.same, *things.kept_together()], things.different, columns.layout(), summary)
+    return Decisions(
+        [*things.same, *things.kept_together()], [*things.different, *things.kept_out()], columns.layout(), summary
+    )
 
 
 class _Things:
@@ -71,14 +73,21 @@ class _Things:
                 return f"different things, as {described(selectors[0])} and the other name the same records"
             pairs += product(sorted(one), sorted(other))
         self.different += pairs
-        self._freed |= {item for item, _ in pairs}
+        self._freed |= {one for one, other in pairs if one[0] == other[0]}
         return ""
 
     def kept_together(self) -> list[tuple[Item, Item]]:
         """The other items of the rows that were named, which the linker might otherwise scatter."""
         rows = sorted({row for pair in (*self.same, *self.different) for row, _ in pair})
-        of_rows = ([(row, at) for at in range(len(self._table.rows[row].evidence))] for row in rows)
-        return [pair for items in of_rows for pair in pairwise(item for item in items if item not in self._freed)]
+        return [pair for row in rows for pair in pairwise(self._staying(row))]
+
+    def kept_out(self) -> list[tuple[Item, Item]]:
+        """An item leaves its row even if the one that it differs from leaves too."""
+        leaving = (one for one, other in self.different if one[0] == other[0] and other in self._freed)
+        return [(item, rest) for item in leaving for rest in self._staying(item[0])[:1]]
+
+    def _staying(self, row: int) -> list[Item]:
+        return [(row, at) for at in range(len(self._table.rows[row].evidence)) if (row, at) not in self._freed]
 
 
 class _Columns:

@@ -61,27 +61,23 @@ class _Edits:
         self.cells: dict[int, dict[str, Value]] = defaultdict(dict)
         self._wrong_used: set[int] = set()
         self._right_used: Counter[int] = Counter()
-        wrong = self._matcher(enumerate(one.row for one in corrections.wrong))
-        right = self._matcher(enumerate(one.row for one in corrections.right))
-        mended = self._matcher(enumerate(self._as_mended()))
-        already: dict[int, list[int]] = defaultdict(list)
+        wrong = Matcher(enumerate(one.row for one in corrections.wrong), self._columns)
+        right = Matcher(enumerate(one.row for one in corrections.right), self._columns)
+        mended = Matcher(enumerate(self._as_mended()), self._columns)
+        united = Matcher(enumerate(row for one in corrections.same for row in one.rows), self._columns)
+        renamed: dict[int, set[int]] = defaultdict(set)
         for n, row in enumerate(findings.rows):
             if matches := wrong.row(row):
                 self.wrong.add(n)
                 self._wrong_used |= matches
             for number in sorted(right.row(row)):
                 self._set(n, number)
-            for number in mended.row(row):
-                already[number].append(n)
-        # A right value that taught its column is now read from the page, so the old one no longer names the row.
-        for number in sorted(already.keys() - self._right_used.keys()):
-            if len(already[number]) == 1:
-                self._set(already[number][0], number)
-
-    def _matcher(self, selectors: Iterable[tuple[int, Selector]]) -> Matcher:
-        """Rows that were made one thing have one name left, and each of their selectors stands for all."""
-        merged = {repr(row): things.rows for things in self._corrections.same for row in things.rows}
-        return Matcher(((n, one) for n, row in selectors for one in merged.get(repr(row), [row])), self._columns)
+            # A row has another name than its correction gives, once that has taught its column or `same` merged it.
+            for number in mended.row(row) | (right.records(row) if united.records(row) else set()):
+                renamed[number].add(n)
+        for number in sorted(renamed.keys() - self._right_used.keys()):
+            if len(renamed[number]) == 1:
+                self._set(renamed[number].pop(), number)
 
     def _as_mended(self) -> Iterator[Selector]:
         values: dict[str, Selector] = defaultdict(dict)

@@ -17,7 +17,8 @@ def unwanted(findings: Findings, wrong: Collection[int], examples: Sequence[Sele
     if len(wrong) < MARKS or not examples or not any(any(_groups(findings.rows[n])) for n in wrong):
         return []
     matcher = Matcher(enumerate(examples), Columns(findings.columns))
-    wanted = {group for row in findings.rows if _is_example(row, matcher) for group in _groups(row)}
+    # The vote may have chosen another site's spelling than the example's, so each page's is tried too.
+    wanted = {group for row in findings.rows if matcher.row(row) or matcher.records(row) for group in _groups(row)}
     if not wanted:
         return []
     # A row that a wanted list or a page of its own also states is wrong for some other reason.
@@ -31,9 +32,3 @@ def unwanted(findings: Findings, wrong: Collection[int], examples: Sequence[Sele
 
 def _groups(row: Row) -> set[str]:
     return {item.group for item in row.evidence}
-
-
-def _is_example(row: Row, examples: Matcher) -> bool:
-    """The vote may have chosen another site's spelling than the example's."""
-    spellings = [row.values, *(item.values for item in row.evidence)]
-    return any(list(examples.cells(values, ())) for values in spellings)

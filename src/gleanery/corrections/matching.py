@@ -45,6 +45,11 @@ class Matcher:
         """The selectors that name the row."""
         return set(self.cells(row.values, (item.url for item in row.evidence)))
 
+    def records(self, row: Row) -> set[int]:
+        """The selectors that name what one of the row's pages states."""
+        items = row.evidence if self._wanted else ()
+        return {number for item in items for number in self.cells(item.values, [item.url])}
+
     def cells(self, values: Mapping[str, Value], urls: Iterable[str]) -> Iterator[int]:
         """The selectors that name these cells, as stated on these pages."""
         found = [

@@ -5,8 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from msgspec.structs import replace
+
 from gleanery.output import lines
 from gleanery.output.destination import check_output, input_paths, writing
+from gleanery.output.origin import Origin, Rerun
 from gleanery.output.view import View
 from gleanery.results import Findings, Row
 
@@ -26,7 +29,13 @@ class Result:
     """
 
     def __init__(
-        self, findings: Findings, *, typed: bool = False, sources: bool = False, inputs: Iterable[object] = ()
+        self,
+        findings: Findings,
+        *,
+        typed: bool = False,
+        sources: bool = False,
+        inputs: Iterable[object] = (),
+        origin: Origin | None = None,
     ) -> None:
         self.findings = findings
         self.columns = findings.columns
@@ -34,6 +43,7 @@ class Result:
         self.summary = findings.summary
         self._typed = typed
         self._sources = sources
+        self._origin = origin
         self._inputs = [path.absolute() for path in input_paths(inputs)]
 
     @cached_property
@@ -64,7 +74,12 @@ class Result:
 
     def with_sources(self) -> "Result":
         """The same result with two more columns, `_confidence` and `_sources`, the URLs that state the row."""
-        return Result(self.findings, typed=self._typed, sources=True, inputs=self._inputs)
+        return Result(self.findings, typed=self._typed, sources=True, inputs=self._inputs, origin=self._origin)
+
+    def with_rerun(self, rerun: Rerun) -> "Result":
+        """The same result, with a command for its report to show."""
+        origin = self._origin and replace(self._origin, rerun=rerun)
+        return Result(self.findings, typed=self._typed, sources=self._sources, inputs=self._inputs, origin=origin)
 
     def to_polars(self) -> "pl.DataFrame":
         """The table as a polars frame."""
@@ -83,10 +98,10 @@ class Result:
         path = Path(path)
         check_output(path, self._inputs)
         with writing(path) as file:
-            _write(self.view, file, path.suffix.lower())
+            _write(self.view, file, path.suffix.lower(), self._origin)
 
 
-def _write(view: View, file: BinaryIO, extension: str) -> None:
+def _write(view: View, file: BinaryIO, extension: str, origin: Origin | None) -> None:
     match extension:
         case ".csv":
             lines.write_delimited(view, file)
@@ -105,4 +120,4 @@ def _write(view: View, file: BinaryIO, extension: str) -> None:
         case _:
             from gleanery.output.report import write_report
 
-            write_report(view, file)
+            write_report(view, file, origin)

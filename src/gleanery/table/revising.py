@@ -47,6 +47,8 @@ def revised_table(
         return first.findings
     same, different, layout, summary = revise(first.findings)
     table = first.findings
+    if not merge and (same or different):
+        summary = [*summary, "With --no-merge each record is a row, whatever [[same]] and [[different]] say."]
     if same or different or layout != layout_of(table.patterns):
         named = _statements(first, sorted({item for pair in (*same, *different) for item in pair}), rows)
         wanted = {_identity(statement) for statement in named.values()}

@@ -13,9 +13,12 @@ from typing import BinaryIO
 
 import msgspec
 
+from gleanery.corrections.naming import Names
+from gleanery.output.origin import Origin
 from gleanery.output.report.cells import Cells
 from gleanery.output.report.overview import overview
 from gleanery.output.view import View
+from gleanery.table.assembly import JOB, layout_of
 from gleanery.tabular.table import FORMULA, HARMLESS, JOINER
 
 MAX_ROWS = 200_000
@@ -23,10 +26,10 @@ MAX_ROWS = 200_000
 CHUNK_ROWS = 100
 """Rows whose evidence is packed together. It is most of the file, and is unpacked only when a cell is opened."""
 
-_SCRIPTS = ("dom.js", "data.js", "marks.js", "grid.js", "sources.js", "overview.js", "main.js")
+_SCRIPTS = ("dom", "data", "search", "corrections", "files", "review", "columns", "grid", "sources", "overview", "main")
 
 
-def write_report(view: View, file: BinaryIO) -> None:
+def write_report(view: View, file: BinaryIO, origin: Origin | None = None) -> None:
     """The report of the best `MAX_ROWS` rows. Its schema and its charts count every row."""
     findings = view.findings
     rows = findings.rows[:MAX_ROWS]
@@ -38,15 +41,18 @@ def write_report(view: View, file: BinaryIO) -> None:
         warnings.warn(summary[-1], stacklevel=2)
     top, _, bottom = _page().partition("<!-- data -->\n")
     file.write(top.encode())
-    cells = Cells(view, rows)
-    checksum = 0
+    about = overview(view)
+    sites = [site["name"] for site in about["sites"]]
+    cells = Cells(view, rows, sites, Names(origin.findings, origin.key) if origin else None)
+    checksum = zlib.crc32(_json([findings.columns, findings.corrections]))
     for start in range(0, len(rows), CHUNK_ROWS):
-        table, evidence = map(_json, zip(*map(cells.of, rows[start : start + CHUNK_ROWS]), strict=True))
+        chunk = range(len(rows))[start : start + CHUNK_ROWS]
+        table, evidence = map(_json, zip(*map(cells.of, chunk), strict=True))
         checksum = zlib.crc32(table, checksum)
         file.write(_block("rows", "application/json", table))
         file.write(_block("evidence", "application/zlib", base64.b64encode(zlib.compress(evidence, 3))))
-    about = {
-        **overview(view),
+    about |= {
+        "correcting": _correcting(origin) if origin else None,
         "id": checksum,
         "summary": summary,
         "chunkRows": CHUNK_ROWS,
@@ -56,11 +62,21 @@ def write_report(view: View, file: BinaryIO) -> None:
     file.write(bottom.encode())
 
 
+def _correcting(origin: Origin) -> dict[str, object]:
+    """What was corrected already, and how to ask again. Only `table` has `labels`, and merges to correct."""
+    patterns = origin.findings.patterns
+    labels = None
+    if any(pattern.job == JOB for pattern in patterns):
+        homes = layout_of(patterns).labels
+        labels = [(site, label, column) for site, columns in homes.items() for label, column in columns.items()]
+    return {"applied": origin.findings.corrections, "rerun": origin.rerun, "labels": labels}
+
+
 def _page() -> str:
     def read(name: str) -> str:
         return files(__name__).joinpath(name).read_text(encoding="utf-8")
 
-    script = "\n".join(map(read, _SCRIPTS))
+    script = "\n".join(read(f"{name}.js") for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(read("page.html")).substitute(style=read("report.css"), script=script, digest=digest)
 

@@ -1,4 +1,4 @@
-// The data in the page: reading, searching and sorting it.
+// The data in the page: reading and sorting it.
 
 const blocks = (name) => [...document.querySelectorAll(`script.${name}`)];
 const about = JSON.parse(blocks("about")[0].textContent);
@@ -25,24 +25,9 @@ async function evidenceOf(row) {
   return (await unpacked.rows)[row.index % about.chunkRows];
 }
 
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-
-/** A test for folded texts that hold every word of `query`. */
-function matcher(query) {
-  const words = fold(query).split(/\s+/).filter(Boolean);
-  return (text) => words.every((word) => text.includes(word));
-}
-
-function searched(some, query) {
-  if (!query.trim()) return some;
-  const matches = matcher(query);
-  const text = (row) => fold([...Object.values(row.values), ...Object.values(row.typed ?? {})].flat().join("\n"));
-  return some.filter((row) => matches((row.folded ??= text(row))));
-}
-
 const collator = new Intl.Collator(undefined, { numeric: true });
 
-/** Dates and amounts by their meaning, then texts, and empty cells last in either direction. */
+/** Dates and amounts by their value, then the texts that have none, and empty cells last in either direction. */
 function sorted(column, direction) {
   const key = (row) => (column.own ? row[column.own] : (row.order?.[column.index] ?? cellText(row, column.index)));
   const keyed = rows.map((row) => ({ row, key: key(row) }));

@@ -1,7 +1,7 @@
 // The table. Only the rows and columns in sight are in the document, so its size does not matter.
 
 const ROW_HEIGHT = 34;
-const MARK_WIDTH = 56;
+const MARK_WIDTH = correcting ? 56 : 0;
 const SPARE_ROWS = 6;
 const LONGEST_SHOWN = 300;
 const OWN_COLUMNS = [
@@ -33,8 +33,10 @@ class Grid {
   /** Row -1 is the header. */
   cursor = { row: 0, column: 0 };
   sort = null;
+  /** Of the search. */
+  words = [];
 
-  /** `on` has the handlers `open`, `move` and `sort`. */
+  /** `on` has the handlers `open`, `move`, `sort`, `edit`, and `pick`, which says whether it took the click. */
   constructor(on) {
     this.on = on;
     measureColumns();
@@ -54,13 +56,14 @@ class Grid {
 
   show(rows, columns) {
     const column = this.column;
+    const same = rows === this.rows;
     this.rows = rows;
     this.columns = [...columns, ...OWN_COLUMNS];
-    this.cursor = { row: Math.min(this.cursor.row, 0), column: Math.max(0, this.columns.indexOf(column)) };
+    this.cursor = { row: same ? this.cursor.row : Math.min(this.cursor.row, 0), column: Math.max(0, this.columns.indexOf(column)) };
     this.node.setAttribute("aria-rowcount", rows.length + 1);
-    this.node.setAttribute("aria-colcount", this.columns.length + 1);
+    this.node.setAttribute("aria-colcount", this.columns.length + Boolean(correcting));
     byId("body").style.height = `${rows.length * ROW_HEIGHT}px`;
-    this.node.scrollTop = 0;
+    if (!same) this.node.scrollTop = 0;
     this.resize();
     this.on.move();
   }
@@ -95,15 +98,15 @@ class Grid {
 
   line(at, positions) {
     const row = this.rows[at];
-    const line = el("div.line", { role: "row", "aria-rowindex": at + 2, "data-row": at }, this.markCell(row));
+    const line = el("div.line", { role: "row", "aria-rowindex": at + 2, "data-row": at }, correcting && this.markCell(row));
     if (row) line.style.top = `${at * ROW_HEIGHT}px`;
-    line.classList.toggle("wrong", marked.has(row?.index));
+    line.classList.toggle("wrong", isWrong(row));
     line.classList.toggle("current", at === this.cursor.row);
     for (const position of positions) {
       const column = this.columns[position];
       const cell = row ? this.cell(row, column) : this.header(column);
       cell.id = `cell-${at}-${position}`;
-      cell.ariaColIndex = position + 2;
+      cell.ariaColIndex = position + 1 + Boolean(correcting);
       cell.dataset.column = position;
       cell.style.cssText = `left:${column.left}px;width:${column.width}px`;
       cell.classList.toggle("first", position === 0);
@@ -117,7 +120,7 @@ class Grid {
   markCell(row) {
     const place = { "aria-colindex": 1, style: `width:${MARK_WIDTH}px` };
     if (!row) return el("div.cell.mark", { role: "columnheader", ...place }, "Wrong");
-    const box = el("span.box", { role: "checkbox", "aria-label": "Wrong", "aria-checked": marked.has(row.index) });
+    const box = el("span.box", { role: "checkbox", "aria-label": "Wrong", "aria-checked": isWrong(row) });
     return el("div.cell.mark", { role: "gridcell", ...place }, box);
   }
 
@@ -131,8 +134,18 @@ class Grid {
     const role = { role: "gridcell" };
     if (column.own === "pages") return el("div.cell.own", role, number(row.pages));
     if (column.own) return el("div.cell.own", role, meter(row.confidence), row.confidence.toFixed(2));
-    const dot = row.disputed?.includes(column.index) && el("i.dot", { role: "img", "aria-label": "sources disagree" });
-    return el("div.cell", role, el("bdi", {}, cellText(row, column.index).slice(0, LONGEST_SHOWN)), dot);
+    const { index } = column;
+    const isCorrected = newValue(row, column) !== undefined || row.corrected?.[index] !== undefined;
+    const sign = (kind, label, ...text) => el(`i.${kind}`, { role: "img", "aria-label": label, title: label }, text);
+    const other = otherMatch(row, index, this.words);
+    return el(
+      "div.cell",
+      role,
+      el("bdi", {}, highlighted(shownText(row, column).slice(0, LONGEST_SHOWN), this.words)),
+      other && el("bdi.other", { title: `Another page says: ${other}` }, highlighted(other, this.words)),
+      this.sort?.column === column && row.order?.[index] === null && sign("unread", "not read as a date or an amount", "?"),
+      isCorrected ? sign("mended", "corrected", "✓") : row.disputed?.includes(index) && sign("dot", "sources disagree"),
+    );
   }
 
   moveTo(row, column) {
@@ -152,6 +165,7 @@ class Grid {
   }
 
   activate() {
+    if (this.on.pick(this.row, this.column)) return;
     if (this.row) return this.on.open();
     // Ascending, descending, and back to the best first.
     const direction = this.sort?.column !== this.column ? 1 : this.sort.direction > 0 ? -1 : 0;
@@ -166,7 +180,7 @@ class Grid {
     if (cell.dataset.column) {
       this.moveTo(at, Number(cell.dataset.column));
       this.activate();
-    } else if (at >= 0) toggleMark(this.rows[at]);
+    } else if (at >= 0) toggleWrong(this.rows[at]);
   }
 
   key(event) {
@@ -187,7 +201,9 @@ class Grid {
     if (event.altKey) return;
     if (target) this.moveTo(...target);
     else if (event.key === "Enter" || event.key === " ") this.activate();
-    else if (event.key.toLowerCase() === "x" && !far && this.row) toggleMark(this.row);
+    else if (event.key.toLowerCase() === "x" && !far && this.row) toggleWrong(this.row);
+    else if (event.key.toLowerCase() === "e" && !far && this.row) this.on.edit();
+    else if (event.key.toLowerCase() === "c" && far && this.row && !this.column.own) copyText(shownText(this.row, this.column));
     else return;
     event.preventDefault();
   }
