@@ -119,10 +119,24 @@ def test_any_page_is_parted_from_its_row(questions, job):
         assert all(one.values in cells(before) for one in after if one not in parted)
 
 
+def test_a_merge_does_not_tip_the_votes_of_other_rows(corpus_of):
+    # Three sites agree on all but the first bridge's length, so the least shift in their trust would decide it.
+    pages = {}
+    for n, site in enumerate(("a.example", "b.example", "c.example")):
+        pages |= details(site, FACTS, [BRIDGES[0]._replace(length=f"9{n} m"), *BRIDGES[1:10], BRIDGES[10 + n]])
+    corpus = corpus_of(pages)
+    first = named(corpus.table(BRIDGE_EXAMPLES), BRIDGES[0].name)
+    for n in range(3):
+        same = [{"rows": [{"bridge": BRIDGES[10 + n].name}, {"bridge": BRIDGES[10 + (n + 1) % 3].name}]}]
+        assert named(corpus.table(BRIDGE_EXAMPLES, corrections={"same": same}), BRIDGES[0].name) == first
+
+
 def test_corrections_that_contradict_each_other_are_refused(questions):
     pair = {"rows": [{"lighthouse": "Gannet Head"}, {"lighthouse": "Tern Spit"}]}
     with pytest.raises(InputError, match="one thing"):
         questions["table"][0](corrections={"same": [pair], "different": [pair]})
+    with pytest.raises(InputError, match="'lighthouse' and 'island' cannot be joined"):
+        questions["table"][0](corrections={"join": [{"columns": ["lighthouse", "island"]}]})
 
 
 @pytest.mark.parametrize("job", ["table", "apply"])

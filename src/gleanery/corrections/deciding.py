@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gleanery.corrections.editing import unmatched
 from gleanery.corrections.matching import Columns, Matcher, described
 from gleanery.corrections.model import PAGE, Corrections, Join, Part, Selector
+from gleanery.errors import InputError
 from gleanery.results import Findings
 from gleanery.table.assembly import Layout, layout_of
 from gleanery.table.revising import Decisions, Item
@@ -119,7 +120,10 @@ class _Columns:
         ]
         if absent := [name for name in join.columns if not columns.find(name) and name not in inside]:
             return f"the join of {absent[0]!r}, which is no column"
-        home = next((column for column in found if column in self._layout.own), found[0])
+        own = [column for column in found if column in self._layout.own]
+        if own[1:]:
+            raise InputError(f"{own[0]!r} and {own[1]!r} cannot be joined, as you asked for both. Ask for one of them")
+        home = (own or found)[0]
         self._homes = {field: home if column in found else column for field, column in self._homes.items()}
         return ""
 

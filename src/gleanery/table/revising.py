@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gleanery.link import Record
 from gleanery.miners.schema import Schema
-from gleanery.results import Findings, Row
+from gleanery.results import Findings, Row, Value
 from gleanery.spool import mapped
 from gleanery.table.assembly import Assembled, Layout, assemble, layout_of
 from gleanery.table.statements import Mention, Statement
@@ -67,7 +67,29 @@ def revised_table(
         table = assemble(
             statements, loose, rows, own, labels, layout.schema(), merge=merge, same=one, different=two
         ).findings
+        table = replace(table, rows=_with_old_votes(table.rows, first.findings.rows))
     return replace(table, summary=[*table.summary, *summary])
+
+
+def _with_old_votes(rows: Sequence[Row], before: Sequence[Row]) -> Sequence[Row]:
+    """A cell with the same ballots keeps its value. One merge shifts each site's trust, and would tip close votes."""
+
+    def read_at(row: Row) -> int:
+        return hash(tuple((item.page, min((p.node for p in item.places.values()), default=0)) for item in row.evidence))
+
+    def ballots(row: Row, column: str) -> list[Value]:
+        return [item.values.get(column) for item in row.evidence]
+
+    earlier = {read_at(row): n for n, row in enumerate(before) if row.evidence[1:]}
+
+    def kept(row: Row) -> Row:
+        if (n := earlier.get(read_at(row))) is None:
+            return row
+        old = before[n]
+        same = {c: old.values[c] for c in row.values if c in old.values and ballots(row, c) == ballots(old, c)}
+        return replace(row, values=row.values | same)
+
+    return mapped(kept, rows)
 
 
 def _statements(table: Assembled, items: Sequence[Item], rows: Sequence[Row]) -> dict[Item, Statement]:
