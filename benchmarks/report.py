@@ -21,6 +21,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page, sync_playwright
 
 from gleanery import Result
+from gleanery.output.origin import Origin
 from gleanery.results import Evidence, Findings, Place, Row
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -75,7 +76,8 @@ def writers(args: argparse.Namespace) -> None:
 def browser(args: argparse.Namespace) -> None:
     with TemporaryDirectory() as folder, browser_page() as page:
         path = Path(folder, "report.html")
-        Result(made_up(args.rows, args.labels, pages=1 if args.labels else 3)).write(path)
+        findings = made_up(args.rows, args.labels, pages=1 if args.labels else 3)
+        Result(findings, origin=Origin(findings)).write(path)
         print(f"{path.stat().st_size / 1e6:.0f} MB")
         steps = {
             "open": lambda: (page.goto(path.as_uri()), page.wait_for_selector("#cell-0-0", state="attached")),
