@@ -125,10 +125,17 @@ def test_more_rows_go_only_from_a_list_that_has_no_example(marked, examples, lef
 
 def test_a_right_value_becomes_an_example():
     examples = Table(["name", "year", "by"], [{"name": "Heat", "year": "1996"}])
-    cells = [("heat", "year", "1995"), ("Ran", "year", "1985"), ("Ran", "by", "AK"), ("Up", "by", ""), ("Up", "x", "1")]
+    cells = [
+        ("heat", "year", "1995"),
+        ("heat", "by", "MM"),
+        ("Ran", "year", "1985"),
+        ("Ran", "by", "AK"),
+        ("Up", "by", ""),
+        ("Up", "x", "1"),
+    ]
     right = [{"row": {"name": name, "year": "0"}, "column": column, "value": value} for name, column, value in cells]
     assert taught(examples, (), read({"right": right})).rows == [
-        {"name": "Heat", "year": "1995"},
+        {"name": "Heat", "year": "1996", "by": "MM"},
         {"name": "Ran", "year": "1985", "by": "AK"},
     ]
     assert examples.rows == [{"name": "Heat", "year": "1996"}]

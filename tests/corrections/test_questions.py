@@ -82,6 +82,17 @@ def test_wrong_is_repeated_beside_a_corrections_file(sample, examples, tmp_path,
     assert "replace the input" in str(CliRunner().invoke(app, [*words, "-o", "a.csv"]).exception)
 
 
+@pytest.mark.parametrize("job", ["rows", "table"])
+@pytest.mark.parametrize("column", ["lighthouse", "island"])
+@pytest.mark.parametrize("name", ["Gannet Head", "Kelp Sound", "Nowhere"])
+def test_a_right_value_that_is_on_no_page_changes_only_its_cell(questions, job, column, name):
+    ask, before = questions[job]
+    after = ask(corrections={"right": [{"row": {"lighthouse": name}, "column": column, "value": "Atlantis"}]})
+    expected = [row | {column: "Atlantis"} if row["lighthouse"] == name else row for row in cells(before)]
+    assert sorted(cells(after), key=str) == sorted(expected, key=str)
+    assert any("matches nothing" in line for line in after.summary) == (name == "Nowhere")
+
+
 def test_a_right_value_teaches_its_column(corpus_of):
     other = "<h2>{name}</h2><p class=a>{town}</p><p class=b>Studio {year}</p>"
     corpus = corpus_of(details("a.example", FACTS, BRIDGES[:10]) | details("b.example", other, BRIDGES[10:]))

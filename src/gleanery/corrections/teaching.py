@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gleanery.corrections.matching import Columns, cell_key
-from gleanery.corrections.model import Corrections
+from gleanery.corrections.model import Corrections, Selector
 from gleanery.tabular import Table
 
 
@@ -12,16 +12,22 @@ def taught(examples: Table, key: Sequence[str], corrections: Corrections) -> Tab
     """The examples, with a row for each row that has a corrected cell in one of their columns."""
     columns = Columns(examples.columns)
     key = key or examples.columns[:1]
+
+    def identity_of(row: Selector) -> tuple[tuple[str, ...], ...]:
+        return tuple(cell_key(row.get(name)) for name in key)
+
     rows = [dict(row) for row in examples.rows]
-    by_key = {tuple(cell_key(row.get(name)) for name in key): row for row in rows}
+    given, by_key = ({identity_of(row): row for row in some} for some in (examples.rows, rows))
     for right in corrections.right:
         column = columns.find(right.column)
         # The row's other cells only tell it from its lookalikes, and may be wrong themselves.
-        cells = {name: value for given, value in right.row.items() if (name := columns.find(given)) and name in key}
+        cells = {name: value for typed, value in right.row.items() if (name := columns.find(typed)) and name in key}
         if column and right.value and all(map(cells.get, key)):
-            identity = tuple(cell_key(cells[name]) for name in key)
+            identity = identity_of(cells)
             if identity not in by_key:
                 by_key[identity] = cells
                 rows.append(cells)
-            by_key[identity][column] = right.value
+            # A right value may be on no page. In place of an example's own, it would cost the miner that example.
+            if not given.get(identity, {}).get(column):
+                by_key[identity][column] = right.value
     return replace(examples, rows=rows)
