@@ -1,4 +1,7 @@
-"""Which texts in a column are one value in two languages, learned from how often they stand in one cell."""
+"""Which texts in a column are one value in two languages, learned from how often they stand in one cell.
+
+This is the vote's rule, taken to every pair of sites and to the members of lists. The report's dots rest on it.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -7,14 +10,11 @@ from itertools import combinations, product
 from typing import Final
 
 from gleanery.results import Value, members
+from gleanery.table.voting import MAX_COMPARED, TRANSLATION
 from gleanery.text.compare import match_keys
 
-TRANSLATION: Final = 3
-"""Two texts that stand in one cell for this many things, and mostly together, are one value in two languages."""
 FOREIGN: Final = 4
 """A term is in one site's language if that uses it this many times as often as the other. A few pages mix languages."""
-MAX_COMPARED: Final = 12
-"""Values in one cell that are compared with each other. A thing in a hundred shops has few distinct ones."""
 
 _DIGIT: Final = re.compile(r"\d")
 

@@ -12,7 +12,8 @@ from typing import Final, Literal, TypeAlias
 
 from gleanery.link.names import Difference, difference, name_years
 from gleanery.results import Row, Value, members
-from gleanery.table.translations import MAX_COMPARED, Translations
+from gleanery.table.translations import Translations
+from gleanery.table.voting import MAX_COMPARED
 from gleanery.text.compare import is_placeholder, leading_meaning, match_keys, same_value
 from gleanery.text.dates import Date
 from gleanery.text.keys import typed_key
