@@ -10,8 +10,8 @@ from w3lib.encoding import html_to_unicode
 
 from gleanery.corpus.embedded import embedded_items
 from gleanery.corpus.page import RawPage, host, resolve
+from gleanery.text.vocabularies import UNSEEN_TAGS
 
-_UNSEEN: Final = "script,style,noscript,template,svg,iframe,noembed,noframes,textarea,datalist,annotation,rt,rp"
 _XML: Final = turbohtml.Html(xml=True)
 _SHORT_LINE: Final = re.compile(r"^.{1,55}$", re.MULTILINE)
 """Prose is wrapped at 65 characters or more, so a line as short as this ends where its writer meant it to."""
@@ -49,13 +49,39 @@ def _render(text: str, plain: bool) -> str:
     return str(markdown.render(text))
 
 
+def parse_shown(html: str) -> Document:
+    """The tree as a browser would come to show it: shadow trees in place, and streamed blocks no longer hidden."""
+    document = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+    templates = document.select("template")
+    for template in reversed(templates):
+        if template.attr("shadowrootmode") is not None and isinstance(template.parent, Element):
+            _put_in_place(template, template.parent)
+    # A server that streams a page leaves an empty template where each late block belongs.
+    if any(template.attr("id") and not template.inner_html for template in templates):
+        for block in document.select("body > [hidden][id]"):
+            del block.attrs["hidden"]
+    return document
+
+
+def _put_in_place(template: Element, parent: Element) -> None:
+    """Make a shadow tree its parent's content, with the parent's own children in their slots."""
+    markup = template.inner_html
+    children = [child.extract() for child in list(parent) if child is not template]
+    parent.set_inner_html(markup)
+    slots = {slot.attr("name") or "": slot for slot in reversed(parent.select("slot"))}
+    for name, slot in slots.items():
+        own = [child for child in children if ((isinstance(child, Element) and child.attr("slot")) or "") == name]
+        if any(isinstance(child, Element) or child.text.strip() for child in own):
+            slot.replace_with(*own)
+
+
 def parse(html: str) -> Document:
     """The tree, without scripts and styles. Embedded data follows the body."""
     # XML has no form feed or vertical tab, and would join the words around one.
-    document = turbohtml.parse(html.replace("\f", " ").replace("\v", " "), positions=False)
+    document = parse_shown(html.replace("\f", " ").replace("\v", " "))
     items = embedded_items(document)
     preformatted = document.select("pre:not(pre pre)")
-    for element in list(document.iter_elements(_UNSEEN.split(","))):
+    for element in list(document.iter_elements(list(UNSEEN_TAGS))):
         # The texts on its two sides stay two nodes.
         element.replace_with(Comment(""))
     for element in preformatted:

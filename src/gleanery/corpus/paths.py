@@ -8,6 +8,7 @@ import polars as pl
 from xxhash import xxh3_64_intdigest
 
 from gleanery.corpus.tokens import Indexes, Tags, distinct
+from gleanery.text.vocabularies import BLOCK_TAGS
 
 
 class Flag(IntEnum):
@@ -31,11 +32,6 @@ class Flag(IntEnum):
     """JSON-LD, microdata or OpenGraph, laid out as definition lists at the end of the page."""
 
 
-BLOCK_TAGS: Final = frozenset(
-    """address article aside blockquote body button caption center dd details dialog dir div dl dt embedded-data
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav ol
-    optgroup option p pre section select summary table tbody td tfoot th thead title tr ul""".split()  # noqa: SIM905
-)
 TAIL_STEPS: Final = 5
 
 _TAG_FLAGS: Final = {

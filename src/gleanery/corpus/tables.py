@@ -10,6 +10,7 @@ from gleanery.corpus.nodes import SHORT, Gap
 from gleanery.corpus.tokens import Indexes, Tokens, distinct
 from gleanery.corpus.tree import Tree, between
 from gleanery.text.fold import fold_column
+from gleanery.text.vocabularies import BLOCK_TAGS
 
 _INVISIBLE: Final = "[\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]+"
 """The other control characters are not written as XML."""
@@ -60,7 +61,7 @@ def _tidy(raw: pl.Series) -> pl.DataFrame:
 def _gaps(tokens: Tokens, texts: pl.DataFrame, at: Indexes) -> np.ndarray:
     """The widest gap on the way to each node from the one before."""
     name = tokens.tags.name
-    of_tag = name.is_in(list(paths.BLOCK_TAGS)).to_numpy() * Gap.BLOCK + (name == "br").to_numpy() * Gap.LINE
+    of_tag = name.is_in(list(BLOCK_TAGS)).to_numpy() * Gap.BLOCK + (name == "br").to_numpy() * Gap.LINE
     after = np.maximum(of_tag.astype(np.uint8).take(tokens.tag), texts["space_after"].to_numpy().take(tokens.text))
     before = texts["space_before"].to_numpy().take(tokens.text.take(at))
     return np.asarray(np.maximum(between(np.maximum, after, at), before))

@@ -1,0 +1,160 @@
+"""Finding where a page has a value that a person typed, whatever its case, accents, spacing or markup."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate, islice
+from typing import Final, NamedTuple
+from urllib.parse import unquote
+
+from turbohtml import Element, Text
+
+from gleanery.corpus.page import resolve
+from gleanery.page.attributes import attributes
+from gleanery.page.view import Page, ancestors, holder, text_nodes
+from gleanery.text.fold import fold, squash
+from gleanery.text.values import readings
+
+MAX_OCCURRENCES: Final = 300
+"""Of one value on one page. A small number is all over a long table."""
+_ENDS: Final = 24
+"""A long value is found by so many letters at each end, so that a footnote in it does no harm."""
+_NO_TEXT: Final = frozenset(("script", "style"))
+_SCHEME: Final = re.compile(r"^(?:[a-z]+:)?(?://)?(?:www\.)?|/?(?:#.*)?$")
+
+
+class Occurrence(NamedTuple):
+    """A place where a page has a value."""
+
+    element: Element
+    """The smallest that holds all of it."""
+    whole: bool
+    """Whether the text nodes or the attribute that it is in hold nothing else."""
+    start: Text | None = None
+    attribute: str = ""
+
+
+class _Index:
+    """Texts, folded and joined, so that one search covers them all."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self.texts = texts
+        folded = [f"{text} " if text else "" for text in map(_folded, texts)]
+        self.starts = [0, *accumulate(map(len, folded))]
+        self.text = "".join(folded)
+
+    def find(self, value: str) -> Iterator[tuple[int, int, bool]]:
+        """The first and last text of each occurrence, and whether it is all of those."""
+        found = False
+        for start, end in islice(_spans(self.text, value), MAX_OCCURRENCES):
+            first, last = bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1) - 1
+            found = True
+            yield first, last, self.starts[first] == start and self.starts[last + 1] == end + 1
+        if (wanted := readings(value)) and not (found and value.isdecimal()):
+            letters = squash(value)
+            for n, text in enumerate(self.texts):
+                if (stripped := text.strip()) and not wanted.isdisjoint(readings(stripped)) and squash(text) != letters:
+                    yield n, n, True
+
+
+_folded = lru_cache(maxsize=2**15)(fold)
+
+
+@lru_cache(maxsize=2**10)
+def _pattern(letters: str, opens: bool, closes: bool) -> re.Pattern[str]:
+    """The letters with any spaces between them, and no word or number running on at the ends."""
+
+    def like(character: str) -> str:
+        return r"\d" if character.isdigit() else r"[^\W\d\u2e80-\uffff]" if character < "\u2e80" else r"[^\s\S]"
+
+    # The test of what comes before stands after the first letter, which lets the search skip to that letter.
+    start = re.escape(letters[0]) + (f"(?<!{like(letters[0])}.)" if opens else "")
+    rest = "".join(f" ?{re.escape(letter)}" for letter in letters[1:])
+    return re.compile(start + rest + (f"(?!{like(letters[-1])})" if closes else ""))
+
+
+def _spans(folded: str, value: str) -> Iterator[tuple[int, int]]:
+    letters = squash(value)
+    if len(letters) <= 2 * _ENDS:
+        yield from (match.span() for match in _pattern(letters, True, True).finditer(folded)) if letters else ()
+        return
+    for head in _pattern(letters[:_ENDS], True, False).finditer(folded):
+        earliest, latest = head.start() + len(letters) - _ENDS, head.start() + 2 * len(letters)
+        if tail := _pattern(letters[-_ENDS:], False, True).search(folded, earliest, latest):
+            yield head.start(), tail.end()
+
+
+def spans_in(text: str, value: str) -> Iterator[tuple[int, int]]:
+    """Where a text has a value, with the punctuation that the value has at its own ends."""
+    if not squash(value):
+        yield from (match.span() for match in re.finditer(re.escape(value), text))
+        return
+    folded = [_folded(character) or " " * (not "\u0300" <= character <= "\u036f") for character in text]
+    origin = [n for n, letters in enumerate(folded) for _ in letters]
+    spaced = "".join(folded)
+    kept = [n for n, letter in enumerate(spaced) if letter != " " or (n and spaced[n - 1] != " ")]
+    before, after = (len(marks[0]) if marks else 0 for marks in (re.match(r"\W+", value), re.search(r"\W+$", value)))
+    for first, past in _spans("".join(spaced[n] for n in kept), value):
+        start, end = origin[kept[first]], origin[kept[past - 1]] + 1
+        opening, closing = (
+            re.search(r"[^\w\n]*$", text[max(0, start - before) : start]),
+            re.match(r"[^\w\n]*", text[end:]),
+        )
+        start -= len(opening[0].lstrip()) if opening else 0
+        yield start, end + len(closing[0][:after].rstrip()) if closing else end
+
+
+def plain_address(address: str) -> str:
+    """An address without what people leave out: the scheme, `www.`, the last slash and the fragment."""
+    return _SCHEME.sub("", unquote(address.strip()).lower())
+
+
+def _text_index(page: Page, root: Element) -> tuple[list[Text], _Index]:
+    nodes = [node for node in text_nodes(root) if holder(node).tag not in _NO_TEXT]
+    # Hidden texts go last, so that one inside a value does not break it in two.
+    nodes.sort(key=lambda node: page.hidden_by(holder(node)) is not None)
+    return nodes, _Index([node.data for node in nodes])
+
+
+def _attribute_list(page: Page) -> list[tuple[Element, str, str]]:
+    return [(element, name, value) for element in page.root.iter_elements() for name, value in attributes(element)]
+
+
+def _attribute_index(page: Page) -> tuple[list[tuple[Element, str, str]], _Index]:
+    found = [entry for entry in page.once(_attribute_list) if entry[1] not in ("href", "image", "style", "srcset")]
+    return found, _Index([value for _, _, value in found])
+
+
+def in_text(page: Page, value: str, embedded: bool = False) -> list[Occurrence]:
+    """Where the page's text, or its embedded data, has a value."""
+    nodes, index = page.once(_text_index, page.embedded if embedded else page.root)
+    if not squash(value):
+        return [Occurrence(holder(node), True, node) for node in nodes if node.data.strip() == value][:MAX_OCCURRENCES]
+    return [Occurrence(_around(nodes[a], nodes[b]), whole, nodes[a]) for a, b, whole in index.find(value)]
+
+
+def in_attributes(page: Page, value: str) -> list[Occurrence]:
+    """Where the page's attributes have a value."""
+    entries, index = page.once(_attribute_index)
+    found = ((entries[first], whole) for first, last, whole in index.find(value) if first == last)
+    return [Occurrence(element, whole, attribute=name) for (element, name, _), whole in found]
+
+
+def as_address(page: Page, value: str) -> list[Occurrence]:
+    """Where the page's attributes have an address, whole or as the page writes it."""
+    wanted = plain_address(value)
+    end = re.split(r"[/?]", wanted)[-1]
+    return [
+        Occurrence(element, True, attribute=name)
+        for element, name, text in page.once(_attribute_list)
+        if end in unquote(text).lower()
+        and wanted in (plain_address(text), plain_address(resolve(page.info.base, text)))
+    ]
+
+
+def _around(first: Text, last: Text) -> Element:
+    if first is last:
+        return holder(first)
+    holding = set(ancestors(last))
+    return next(element for element in ancestors(first) if element in holding)

@@ -1,0 +1,123 @@
+"""`Page`: a parsed page, with what has been worked out about it so far."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from typing import Any, Final, TypeAlias, TypeVar, cast
+
+from msgspec import Struct
+from turbohtml import Element, Node, Text
+
+from gleanery.corpus.document import parse_shown
+from gleanery.corpus.embedded import embedded_items, script_items
+from gleanery.corpus.shard import Shard
+from gleanery.page import styles
+from gleanery.text.vocabularies import UNSEEN_TAGS
+
+Span: TypeAlias = tuple[Node, ...]
+"""Sibling nodes that are read as one text."""
+
+T = TypeVar("T")
+
+_DECODED_AT_ONCE: Final = 16
+_STRIKE_REACH: Final = 5
+"""Levels of elements that a strike holds for. One that lacks its end tag would otherwise take the whole page."""
+
+
+class PageInfo(Struct, frozen=True):
+    """What the corpus knows of a page."""
+
+    id: str
+    url: str
+    site: str
+    date: str | None
+    base: str
+
+
+class Page:
+    """Hidden or struck-out elements stay in the tree: being so is a feature of a value, and no filter."""
+
+    def __init__(self, info: PageInfo, html: str) -> None:
+        self.info, self.html = info, html
+        self._document = parse_shown(html)
+        self.root = cast(Element, self._document.root)
+        self._memo: dict[tuple[object, ...], Any] = {}
+        self._hidden: dict[Element, Element | None] = {}
+        self._struck: dict[Element, int] = {}
+        self._positions: dict[Element, int] = {}
+        self._unnumbered = self.root.iter_elements()
+
+    @cached_property
+    def embedded(self) -> Element:
+        """JSON-LD, microdata, OpenGraph and JSON in scripts, as definition lists in a tree of their own."""
+        return Element("embedded-data", None, [*embedded_items(self._document), *script_items(self._document)])
+
+    @cached_property
+    def _rules(self) -> styles.Rules:
+        return styles.rules_of(sheet.text for sheet in self.root.select("style"))
+
+    def once(self, function: Callable[..., T], *arguments: object) -> T:
+        """`function(page, *arguments)`, worked out the first time that it is asked for."""
+        key = (function, *arguments)
+        if key not in self._memo:
+            self._memo[key] = function(self, *arguments)
+        return cast(T, self._memo[key])
+
+    def hides(self, element: Element) -> bool:
+        """Whether the element itself keeps its content from a reader."""
+        return element.tag in UNSEEN_TAGS or styles.hides(element, self._rules)
+
+    def hidden_by(self, element: Element) -> Element | None:
+        """The innermost element that hides this one. Pages that hide their body show it once a script has run."""
+        if element not in self._hidden:
+            parent = element.parent
+            is_inner = type(parent) is Element and element.tag != "body"
+            found = element if is_inner and self.hides(element) else None
+            self._hidden[element] = found or (self.hidden_by(cast(Element, parent)) if is_inner else None)
+        return self._hidden[element]
+
+    def is_struck(self, element: Element) -> bool:
+        """Whether an element, or one just around it, is struck out."""
+        return self._struck_reach(element) > 0
+
+    def _struck_reach(self, element: Element) -> int:
+        if element not in self._struck:
+            parent = element.parent
+            inherited = self._struck_reach(parent) - 1 if type(parent) is Element else 0
+            self._struck[element] = _STRIKE_REACH if styles.strikes(element) else inherited
+        return self._struck[element]
+
+    def position(self, element: Element) -> int:
+        """The element's number in the order of the page. Embedded data comes last."""
+        positions = self._positions
+        if element not in positions:
+            for other in self._unnumbered:
+                positions[other] = len(positions)
+                if other is element:
+                    break
+            else:
+                for other in self.embedded.iter_elements() if element is not self.root else ():
+                    positions.setdefault(other, len(positions))
+        return positions.get(element, 0)
+
+
+def holder(node: Node) -> Element:
+    """The node if it is an element, or else the element that it is in."""
+    return node if type(node) is Element else cast(Element, node.parent)
+
+
+def ancestors(node: Node) -> Iterator[Element]:
+    """The elements around a node, the innermost first."""
+    return (element for element in node.ancestors if type(element) is Element)
+
+
+def text_nodes(node: Node) -> Iterator[Text]:
+    """The text nodes in a node that hold more than space."""
+    return (n for n in (node, *node.descendants) if type(n) is Text and not n.data.isspace())
+
+
+def pages_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[Page]:
+    """Some pages of a shard, parsed one at a time."""
+    infos, html = shard.pages(numbers).select(PageInfo.__struct_fields__).iter_rows(), shard.html(numbers)["html"]
+    for start in range(0, len(html), _DECODED_AT_ONCE):
+        for text in html.slice(start, _DECODED_AT_ONCE).to_list():
+            yield Page(PageInfo(*next(infos)), text)
