@@ -1,0 +1,113 @@
+"""Finding templates with no examples: runs of siblings that are built alike, and pages that are built alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import sqrt
+from typing import Final
+
+from turbohtml import Element
+
+from gleanery.page.view import Page
+from gleanery.templates.items import Item, Template
+from gleanery.templates.selectors import classes_of, step_of, tag_of
+from gleanery.templates.structure import overlap, parts_of, usual
+from gleanery.text.vocabularies import HEADINGS, MENUS
+
+LEAST_ITEMS: Final = 3
+ALIKE: Final = 0.55
+"""The overlap of parts from which two items, or two pages, are of one template."""
+_PAGES_SEARCHED: Final = 3
+_COMPARED: Final = 12
+_NO_ITEMS: Final = frozenset(("script", "style", "option", "td", "th", "br", "meta", "link", "path", "source", "col"))
+
+
+def list_templates(pages: Sequence[Page], count: int) -> list[tuple[Template, list[Item]]]:
+    """The lists with most content, each with its items that are built alike."""
+    proposed: Counter[Template] = Counter()
+    for page in pages[:_PAGES_SEARCHED]:
+        for parent in page.root.iter_elements():
+            if len(parent) > 1:
+                proposed.update(dict(_runs(page, parent)))
+    found = {}
+    for template, _ in proposed.most_common(6 * count):
+        items = [item for page in pages for item in template.items(page) if item.element.closest(MENUS) is None]
+        alike = built_alike(items)
+        if len(alike) >= LEAST_ITEMS:
+            # Items that a selector takes in by mistake would have to be told apart on every page.
+            content = _content(alike) * sqrt(len(alike) / len(items))
+            found.setdefault(tuple(item.nodes for item in alike), (content, template, alike))
+    ranked = sorted(found.values(), key=lambda entry: -entry[0])
+    return [(template, items) for _, template, items in ranked[:count]]
+
+
+def _runs(page: Page, parent: Element) -> Iterator[tuple[Template, float]]:
+    """Templates for the children that share a tag, each with a first guess at its content."""
+    by_tag: dict[str, list[Element]] = defaultdict(list)
+    for child in parent:
+        if type(child) is Element and child.tag not in _NO_ITEMS:
+            by_tag[child.tag].append(child)
+    for tag, children in by_tag.items():
+        if len(children) < 2 or page.hidden_by(parent) is not None or parent.tag == "html":
+            continue
+        some = children[:_COMPARED]
+        sizes = sorted(_worth(list(child.stripped_strings)) for child in some)
+        guess = sizes[len(sizes) // 2] * len(children)
+        classes = Counter(name for child in children for name in classes_of(child))
+        above = (
+            step_of(parent)
+            if classes_of(parent) or type(parent.parent) is not Element
+            else f"{step_of(parent.parent)} > {tag_of(parent)}"
+        )
+        yield Template(f"{above} > {tag_of(children[0])}"), guess
+        for name, count in classes.most_common(2):
+            if count > 1:
+                yield Template(tag_of(children[0]) + name), guess * count / len(children)
+        if tag in ("dt", *HEADINGS) and len(children) >= LEAST_ITEMS:
+            yield (
+                Template(f"{above} > {tag}", "following"),
+                _worth(list(parent.stripped_strings)[:40]) / 8 * len(children),
+            )
+
+
+def _worth(texts: list[str]) -> float:
+    """More parts count for more than a longer text, and a lone text, as in a menu, for little."""
+    distinct = list(dict.fromkeys(texts))[:12]
+    return sum(sqrt(min(len(text), 100)) for text in distinct) * min(1, len(distinct) / 3)
+
+
+def built_alike(items: Sequence[Item]) -> list[Item]:
+    """The items that have text, and the parts that most of those have."""
+    worded = [item for item in items if any(node.text.strip() for node in item.nodes)]
+    parts = list(map(parts_of, worded))
+    typical = usual(parts, 0.4)
+    return [
+        item
+        for item, own in zip(worded, parts, strict=True)
+        if overlap(own, typical) >= ALIKE or own > typical > frozenset() and len(typical) > 3
+    ]
+
+
+def _content(items: Sequence[Item]) -> float:
+    """The worth of the items' texts that are not on most of them."""
+    some = items[:: -(-len(items) // (2 * _COMPARED))]
+    texts = [[text for node in item.nodes for text in node.stripped_strings][:40] for item in some]
+    repeated = usual([frozenset(own) for own in texts])
+    worths = sorted(_worth([text for text in own if text not in repeated]) for own in texts)
+    return worths[len(worths) // 2] * len(items)
+
+
+def page_templates(pages: Sequence[Page]) -> list[list[Page]]:
+    """The pages in groups that are built alike, the largest first."""
+    groups: list[tuple[frozenset[str], list[Page]]] = []
+    for page in pages:
+        own = frozenset(
+            step_of(element)
+            for element in page.root.iter_elements()
+            if not any(map(str.isdigit, element.attr("class") or ""))
+        )
+        group = next((group for group in groups if overlap(own, group[0]) >= ALIKE), None)
+        if group:
+            group[1].append(page)
+        else:
+            groups.append((own, [page]))
+    return sorted((members for _, members in groups), key=len, reverse=True)

@@ -1,0 +1,56 @@
+"""How an item is built and where it stands, as sets that can be compared."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import islice
+from typing import Final
+
+from turbohtml import Element
+
+from gleanery.page.view import Page, ancestors
+from gleanery.templates.items import Item
+from gleanery.templates.selectors import classes_of
+
+_PARTS_READ: Final = 150
+"""Elements at the start of an item. They show how it is built as well as all would."""
+_CLASSED_ANCESTORS: Final = 6
+
+
+def parts_of(item: Item) -> frozenset[str]:
+    """The tags and classes of an item's elements, and how many cells it has."""
+    parts = {f"{len(set(item.cells))} cells"} if item.cells else set()
+    elements = (
+        e for node in item.nodes if type(node) is Element for e in (node, *islice(node.iter_elements(), _PARTS_READ))
+    )
+    for element in islice(elements, _PARTS_READ):
+        parts.add(element.tag)
+        parts.update(classes_of(element))
+    return frozenset(parts)
+
+
+def context_of(page: Page, element: Element) -> frozenset[str]:
+    """The path of tags down to an element, its own classes, and those of the elements around it."""
+    parent = element.parent
+    path, classes = page.once(_context, parent) if type(parent) is Element else ("", frozenset())
+    return classes | {f"{path}>{element.tag}", element.tag, *classes_of(element)}
+
+
+def _context(page: Page, parent: Element) -> tuple[str, frozenset[str]]:
+    chain = [element for element in (parent, *ancestors(parent)) if element.tag not in ("html", "body")]
+    near = [f"in {name}" for element in chain[:_CLASSED_ANCESTORS] for name in (element.tag, *classes_of(element))]
+    return ">".join(element.tag for element in reversed(chain)), frozenset(near)
+
+
+def has_path(context: Collection[str], usual: Collection[str]) -> bool:
+    """Whether two contexts have the same path of tags."""
+    return any(">" in token and token[0] != "[" and token in usual for token in context)
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    """Dice's coefficient."""
+    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1.0
+
+
+def usual(sets: Sequence[frozenset[str]], share: float = 0.5) -> frozenset[str]:
+    """What more than a share of the sets have."""
+    return frozenset(token for token, count in Counter(t for s in sets for t in s).items() if count > share * len(sets))

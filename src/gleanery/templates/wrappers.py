@@ -1,0 +1,162 @@
+"""A wrapper: a template, and for each column the fields that were matched to it. It reads rows from pages."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+from turbohtml import Element
+
+from gleanery.page.labels import label_key
+from gleanery.page.view import Page, Span, holder
+from gleanery.results import MIN_CONFIDENCE
+from gleanery.scores import Features, probability
+from gleanery.templates.fields import Cell, Cells, Field
+from gleanery.templates.items import Item, Template, select
+from gleanery.templates.profiles import Profile
+from gleanery.templates.structure import context_of, has_path, overlap, parts_of
+from gleanery.text.languages.spreadsheets import TOTALS
+from gleanery.text.vocabularies import MENUS
+
+
+class Match(Struct, frozen=True, omit_defaults=True):
+    """The fields that are one column, and what their values were like."""
+
+    fields: tuple[Field, ...]
+    """The first that has a value gives it. The later ones are for variants of the item."""
+    profile: Profile = Profile()
+    context: tuple[str, ...] = ()
+    """Where the values stood: see `structure.context_of`."""
+    fill: float = 1.0
+    confidence: float = 1.0
+    """The share of their values that the other likely fields agree with."""
+    spares: tuple[Field, ...] = ()
+    """Other ways to the same values, for when the pages change."""
+    names: tuple[str, ...] = ()
+    """Words of its label, classes and attributes."""
+    evidence: tuple[tuple[str, float], ...] = ()
+    """What each feature added to its score."""
+    foreign: bool = False
+    """Whether the site spells the values in its own way."""
+
+    def read(self, item: Item) -> tuple[Cell, Span]:
+        """The item's value, and its first nodes."""
+        for field in self.fields:
+            cell, spans = field.read(item)
+            if cell:
+                return cell, spans[0]
+        return (), ()
+
+
+class Reading(NamedTuple):
+    """What a wrapper read in one item."""
+
+    item: Item
+    cells: Cells
+    spans: tuple[Span, ...]
+    features: Features
+
+    @property
+    def confidence(self) -> float:
+        """The probability that this is a row and that its cells are right.
+
+        A doubt about one cell does not take a row under the cut: its other cells would be lost with it.
+        """
+        is_row = probability("list row" if "parts" in self.features else "page row", self.features)
+        return max(is_row * probability("cells", self.features), min(is_row, MIN_CONFIDENCE))
+
+
+class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
+    """How to read one template, on whichever site it is used."""
+
+    template: Template
+    matches: tuple[Match | None, ...]
+    """One for each column. Without the key's, the page is joined to the list item that links to it."""
+    key: int = 0
+    parts: tuple[str, ...] = ()
+    """For a list, the tags and classes that its items have. For pages, texts that they have near the values."""
+
+    def check(self) -> None:
+        """Raise `ValueError` if an edit by hand has left a selector or a regular expression that cannot be read."""
+        fields = [field for match in self.matches if match for field in (*match.fields, *match.spares)]
+        selectors = (text for f in fields for text in (f.locator.selector, f.locator.label_selector, f.cut.omit))
+        for selector in filter(None, (self.template.selector, *selectors)):
+            select(Element("p"), selector)
+        try:
+            for field in fields:
+                re.compile(field.cut.pattern)
+        except re.error as error:
+            raise ValueError(str(error)) from error
+
+    def read(self, page: Page) -> Iterator[Reading]:
+        """Each item that has a key, or if the wrapper reads none, any value."""
+        key = self.matches[self.key]
+        for item in self.template.items(page):
+            first = key.read(item) if key else ((), ())
+            if first[0] or not key:
+                found = [first if m is key else m.read(item) if m else ((), ()) for m in self.matches]
+                cells, spans = zip(*found, strict=True)
+                if any(cells):
+                    yield Reading(item, cells, spans, self._features(item, cells, spans))
+
+    def _features(self, item: Item, cells: Cells, spans: tuple[Span, ...]) -> Features:
+        """What speaks for and against an item being a row of the wanted kind."""
+        placed = [(m, cell, span) for m, cell, span in zip(self.matches, cells, spans, strict=True) if m]
+        filled = [(match, cell, span) for match, cell, span in placed if cell]
+        fits = [match.profile.fit(cell[0]) for match, cell, _ in filled]
+        contexts = [(context_of(item.page, holder(span[0])), match.context) for match, _, span in filled]
+        alike = [overlap(context, frozenset(usual)) for context, usual in contexts if usual] or [1.0]
+        others = [(match, cell) for match, cell, _ in placed if match is not self.matches[self.key]]
+        features = {
+            "values missing": sum(m.fill for m, cell in others if not cell) / max(1, len(others)),
+            "only a key": bool(others) and not any(cell for _, cell in others),
+            "worst kind": min(fit.kind for fit in fits),
+            "strays": sum(fit.kind < 0.2 for fit in fits) / len(fits),
+            "worst shape": min(fit.shape for fit in fits),
+            "worst length": min(fit.length for fit in fits),
+            "usual place": sum(alike) / len(alike),
+            "worst place": min(alike),
+            "usual path": sum(not usual or has_path(context, usual) for context, usual in contexts) / len(contexts),
+            "fields agree": min(match.confidence for match, _, _ in filled),
+        }
+        if not self.template.is_list:
+            return features | {
+                "landmarks": _share_shown(item.page, self.parts) if self.parts else 1 - features["only a key"],
+                "further values": min(1, max(0, len(filled) - 2) / 2),
+            }
+        parts = parts_of(item)
+        return features | {
+            "parts": len(parts.intersection(self.parts)) / len(self.parts) if self.parts else 1.0,
+            "strange parts": len(parts.difference(self.parts)) / len(parts) if self.parts and parts else 0.0,
+            "other cells": bool(item.cells and self.parts) and f"{len(set(item.cells))} cells" not in self.parts,
+            "header or total": _is_header_or_total(item, cells),
+            "one cell for all": len(filled) > 1 and len({(cell, span) for _, cell, span in filled}) == 1,
+            "in a menu": item.element.closest(MENUS) is not None,
+        }
+
+
+def _share_shown(page: Page, texts: tuple[str, ...]) -> float:
+    """Searching the HTML is quick, and mostly settles it. The page may also spell the texts in another way."""
+    shown = sum(text in page.html for text in texts)
+    if 2 * shown < len(texts):
+        keys = set(map(label_key, page.root.stripped_strings))
+        shown = sum(text in page.html or label_key(text) in keys for text in texts)
+    return shown / len(texts)
+
+
+def _is_header_or_total(item: Item, cells: Cells) -> bool:
+    if not item.cells:
+        return False
+    if item.element.matches(":is(thead, tfoot) > tr") and item.element.closest("table").select_one(":scope > tbody"):
+        return True
+    headers = set(map(label_key, item.headers)) - {""}
+    filled = [label_key(cell[0]) for cell in cells if cell]
+    own = [cell for cell in item.cells if type(cell) is Element]
+    # "Total" is also a company, but one whose row has all its cells and stands anywhere.
+    is_total = filled[0] in TOTALS and (
+        len(set(own)) < len(own) or not all(cells) or item.element.matches(":last-child")
+    )
+    # A lone cell across a table heads a group of its rows.
+    return (
+        is_total or headers.issuperset(filled) or all(cell.tag == "th" for cell in own) or len(set(own)) == 1 < len(own)
+    )
