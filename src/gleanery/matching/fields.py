@@ -1,0 +1,230 @@
+"""Matching one column to the fields of a template, by the seeds' values."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from math import exp
+from typing import Final, NamedTuple
+
+from gleanery.matching import features
+from gleanery.matching.columns import Column, agreement
+from gleanery.matching.cuts import Source, cuts_to_try
+from gleanery.matching.features import Aligned, Judge
+from gleanery.matching.locators import locators_for
+from gleanery.matching.refinements import as_lists, gives_seeds, variants, without_boilerplate
+from gleanery.matching.seeds import Sample
+from gleanery.page.view import Span, holder
+from gleanery.scores import Features, breakdown, score
+from gleanery.templates.alignment import AlignedField, read_field
+from gleanery.templates.cuts import Cut
+from gleanery.templates.fields import Cell, Field
+from gleanery.templates.locators import Locator
+from gleanery.templates.names import words_of
+from gleanery.templates.profiles import Profile
+from gleanery.templates.structure import context_of, usual
+from gleanery.templates.wrappers import Match
+from gleanery.text.keys import typed_key
+
+MODEL: Final = "field"
+_CUTS_KEPT: Final = 8
+_LOCATORS_KEPT: Final = {True: 40, False: 30}
+"""Of those that give the seeds' values from the same nodes, for a list and for pages, where each costs more."""
+_SPARES: Final = 3
+
+
+class Candidate(NamedTuple):
+    """A field, what it gives for each item of the sample, and its score."""
+
+    field: Field
+    spans: tuple[list[Span], ...]
+    cells: tuple[Cell, ...]
+    features: Features
+    score: float
+
+
+class _Trial(NamedTuple):
+    """How a cut does on the seeds."""
+
+    cut: Cut
+    features: Features
+
+
+def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]:
+    """The fields that give some of the seeds' values in a column, the best first."""
+    seeds = sample.seeds
+    alike: dict[tuple[object, ...], list[Locator]] = {}
+    for locator in locators_for(sample, position):
+        found = tuple(tuple(locator.find(sample.items[n])) for n in seeds)
+        alike.setdefault((locator.attribute, *found), []).append(locator)
+    trials = [(locators, _trials(sample, position, column, locators[0])) for locators in alike.values()]
+    best = max((tried[0].features["gives the seeds"] for _, tried in trials if tried), default=0)
+    judge, read = Judge(sample, position), []
+    alignments: dict[object, Features] = {}
+    values: dict[object, tuple[Cell, ...]] = {}
+    for locators, tried in trials:
+        # Where no field gives all the seeds, each may be a variant.
+        if not tried or tried[0].features["gives the seeds"] < best - (0.2 if best > 0.99 else 0.5):
+            continue
+        priors = {
+            locator: features.of_locator(locator, column, (sample.items[n] for n in seeds)) for locator in locators
+        }
+        for locator in sorted(locators, key=lambda one: -score(MODEL, priors[one]))[
+            : _LOCATORS_KEPT[sample.template.is_list]
+        ]:
+            aligned = _align(sample, locator)
+            nodes = aligned.nodes
+            if (nodes, aligned.matches) not in alignments:
+                alignments[nodes, aligned.matches] = judge.of_alignment(aligned)
+            for cut, of_trial in tried:
+                field = Field(locator, cut)
+                if (nodes, cut) not in values:
+                    values[nodes, cut] = tuple(
+                        field.value(i.page, s) for i, s in zip(sample.items, aligned.spans, strict=True)
+                    )
+                    judge.note(field, aligned, values[nodes, cut])
+                read.append(
+                    (field, aligned, (nodes, cut), priors[locator] | of_trial | alignments[nodes, aligned.matches])
+                )
+    judged: dict[object, Features] = {}
+    scored = []
+    for field, aligned, key, known in read:
+        if key not in judged:
+            judged[key] = judge.of_values(field, aligned, values[key])
+        known |= judged[key]
+        scored.append(Candidate(field, aligned.spans, values[key], known, score(MODEL, known)))
+    return sorted(scored, key=lambda candidate: -candidate.score)
+
+
+def _align(sample: Sample, locator: Locator) -> Aligned:
+    spans, counts = [], []
+    for item in sample.items:
+        if locator.count == "one" and locator.nth >= 0:
+            matches = list(islice(locator.matches(item), locator.nth + 3))
+            spans.append(matches[locator.nth : locator.nth + 1])
+            counts.append(len(matches))
+        else:
+            spans.append(locator.find(item))
+            counts.append(len(spans[-1]) if locator.nth >= 0 else len(list(islice(locator.matches(item), 5))))
+    return Aligned(tuple(spans), tuple(counts), (locator.attribute, *map(tuple, spans)))
+
+
+def _trials(sample: Sample, position: int, column: Column, locator: Locator) -> list[_Trial]:
+    """The cuts that give most of the seeds' values from what a locator finds."""
+    sources = [Source(s.page, locator.find(sample.items[n]), s.cells[position]) for n, s in sample.seeds.items()]
+    filled = [source for source in sources if source.wanted]
+    # Only the user's own empty cell says that there is no value.
+    empty = [
+        source
+        for source, seed in zip(sources, sample.seeds.values(), strict=True)
+        if seed.is_example and not source.wanted
+    ]
+    found = [source for source in filled if source.spans]
+    trials = []
+    for cut in cuts_to_try(found, column, locator.attribute) if found else ():
+        field = Field(locator, cut)
+        cells = [field.value(source.page, source.spans) for source in filled]
+        agreed = [agreement(cell, source.wanted, column) for cell, source in zip(cells, filled, strict=True)]
+        if any(agreed):
+            wrong = sum(bool(cell) and not a for cell, a in zip(cells, agreed, strict=True))
+            wrong += sum(bool(field.value(source.page, source.spans)) for source in empty)
+            exact = sum(_spelled(cell) == _spelled(source.wanted) for cell, source in zip(cells, filled, strict=True))
+            of_seeds = {
+                "gives the seeds": sum(agreed) / len(filled),
+                "contradicts the seeds": wrong / len(filled + empty),
+                "spelled as the seeds": exact / len(filled),
+            }
+            trials.append(_Trial(cut, of_seeds | features.of_cut(cut, column)))
+    trials.sort(key=lambda trial: (-trial.features["gives the seeds"], -score(MODEL, trial.features)))
+    best = [t for t in trials if t.features["gives the seeds"] > trials[0].features["gives the seeds"] - 0.05]
+    return best[:_CUTS_KEPT]
+
+
+def _spelled(cell: Cell) -> tuple[str, ...]:
+    is_prose = sum(len(member.split()) for member in cell) > 12 * len(cell)
+    return tuple("".join(member.casefold().split()) for member in (["; ".join(cell)] if is_prose else cell))
+
+
+def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candidate], is_key: bool) -> Match:
+    """The best candidate as the sample refines it, and other fields for the items that it has no value for."""
+    best = ranked[0]
+    main = _refined(sample, position, column, best, is_key)
+    found = [main]
+    for n, seed in sample.seeds.items():
+        if seed.is_example and seed.cells[position] and not any(one.cells[n] for one in found):
+            others = (other for other in ranked if agreement(other.cells[n], seed.cells[position], column) == 1)
+            found += [_aligned(other) for other in islice(others, 1)]
+    # Each item's value, and the element that it is in.
+    firsts = (
+        next(((n, one.cells[n][0], holder(one.spans[n][0])) for one in found if one.cells[n]), None)
+        for n in range(len(sample.items))
+    )
+    values = list(filter(None, firsts))
+    alike = [value for value in values if value[0] in sample.seeds or sample.weights[value[0]] > 0.5]
+    profile = Profile.of(text for _, text, _ in alike)
+    context = usual([context_of(sample.items[n].page, element) for n, _, element in alike], 0.3)
+    locator = main.field.locator
+    marks = (token for token in context if token.startswith((".", "[")))
+    return Match(
+        (*(one.field for one in found), *(variants(sample, main, profile) if len(found) == 1 else ())),
+        profile,
+        tuple(sorted(context)),
+        round(sum(sample.weights[n] for n, _, _ in values) / sum(sample.weights), 2),
+        round(_agreed_share(ranked), 2),
+        _spares(ranked),
+        tuple(sorted(words_of(" ".join((locator.label, locator.attribute, *marks))))),
+        breakdown(MODEL, best.features),
+    )
+
+
+def _aligned(candidate: Candidate) -> AlignedField:
+    spans = tuple(spans[0] if cell else () for cell, spans in zip(candidate.cells, candidate.spans, strict=True))
+    return AlignedField(candidate.field, candidate.cells, spans)
+
+
+def _refined(sample: Sample, position: int, column: Column, best: Candidate, is_key: bool) -> AlignedField:
+    """Each refinement holds only if the seeds' values stay as they were."""
+    aligned = _aligned(best)
+    given = gives_seeds(sample, position, column, best.cells)
+
+    def first_that_holds(fields: Iterable[Field]) -> AlignedField:
+        options = (read_field(field, sample.items) for field in fields if field != aligned.field)
+        return next((one for one in options if gives_seeds(sample, position, column, one.cells) >= given), aligned)
+
+    aligned = first_that_holds([without_boilerplate(sample, aligned)])
+    known = [text for n in given for text in sample.seeds[n].cells[position]]
+    return (
+        first_that_holds(as_lists(sample, aligned, column, given, known)) if column.is_name and not is_key else aligned
+    )
+
+
+def _agreed_share(ranked: Sequence[Candidate]) -> float:
+    """The share of the best field's cells that a field drawn by its score would agree with."""
+    best = ranked[0]
+    odds: dict[tuple[Cell, ...], float] = {}
+    for candidate in ranked:
+        odds.setdefault(candidate.cells, exp(candidate.score - best.score))
+    keys = [typed_key(" ".join(cell)) for cell in best.cells]
+    agreed = sum(
+        odd * sum(typed_key(" ".join(cell)) == key for cell, key in zip(cells, keys, strict=True))
+        for cells, odd in odds.items()
+        if odd > 0.001
+    )
+    return agreed / len(keys) / sum(odds.values()) * best.features["gives the seeds"]
+
+
+def _spares(ranked: Sequence[Candidate]) -> tuple[Field, ...]:
+    """The best field of each other sort that gives the same values: by label, by class, by position."""
+
+    def sort_of(candidate: Candidate) -> tuple[bool, ...]:
+        of = candidate.features
+        return (
+            bool(candidate.field.locator.label),
+            bool(of["by its class"] or of["by its name"]),
+            bool(of["in a marked element"]),
+            bool(of["steps"]),
+        )
+
+    sorts = {sort_of(ranked[0]): ranked[0].field}
+    for candidate in ranked:
+        if candidate.cells == ranked[0].cells:
+            sorts.setdefault(sort_of(candidate), candidate.field)
+    return tuple(sorts.values())[1 : 1 + _SPARES]

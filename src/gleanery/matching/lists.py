@@ -1,0 +1,206 @@
+"""The lists that seeds could be items of.
+
+Every element around a seed's key could be its item, and every selector of that element could be the template's. Those
+that hold most of the seeds' values, one seed to an item, and that take in most items built like theirs go on.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+from typing import Final, NamedTuple
+
+from turbohtml import Element
+
+from gleanery.matching.seeds import Sample, Seed
+from gleanery.page.view import Page, ancestors
+from gleanery.templates.items import Extent, Item, Template
+from gleanery.templates.selectors import classes_of, selectors_for, tag_of
+from gleanery.templates.structure import context_of, overlap, parts_of
+
+SAMPLED_ITEMS: Final = 150
+"""Enough to meet a variant that one item in fifty is."""
+TEMPLATES_TRIED: Final = 3
+_SEEDS_TRIED: Final = 3
+_KEYS_TRIED: Final = 12
+_LIFTS: Final = 5
+"""Elements above the one that holds a seed's values. Other items may have parts that the seeds' items lack."""
+_LEADING_SIBLINGS: Final = 3
+_SHARED: Final = 0.9
+"""What a value outside an item counts for, such as a heading over its group, against 1 for a value inside."""
+
+
+def lists_of(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool) -> tuple[list[Sample], list[Sample]]:
+    """Samples of the likeliest templates: those in which an element holds each row, and those of finer items."""
+    proposed = Counter(t for seed in seeds[:_SEEDS_TRIED] for t in dict.fromkeys(_templates(seed, embedded)))
+    seeded = list(dict.fromkeys(seed.page for seed in seeds))
+    alike: dict[tuple[object, ...], list[Template]] = {}
+    for template in proposed:
+        starts = (
+            e
+            for page in seeded[:_SEEDS_TRIED]
+            for e in (page.embedded if embedded else page.root).select(template.selector)
+        )
+        alike.setdefault((template.extent, *starts), []).append(template)
+    placed = []
+    for (_, *starts), templates in alike.items():
+        template = min(templates, key=_fragility)
+        items = {page: template.items(page) for page in seeded} if len(starts) > 1 or template.extent == "lines" else {}
+        coverage, homes = _place(seeds, items, embedded)
+        if homes and max(map(len, items.values())) > 1:
+            placed.append((coverage, template, items, homes))
+    best = max((coverage for coverage, *_ in placed), default=0)
+    tried = []
+    for coverage, template, items, homes in placed:
+        if coverage >= _SHARED * best:
+            every = [item for page in pages for item in (items[page] if page in items else template.items(page))]
+            sample = _sample(template, every, homes)
+            gain = (sum(sample.weights) / len(sample.weights) - 0.5) * len(every)
+            is_plain = template.extent == "element" and coverage > best - 0.01
+            tried.append(_Tried(is_plain, round(coverage, 3), round(gain, 1), len(every), sample))
+    return _varied(tried)
+
+
+class _Tried(NamedTuple):
+    is_plain: bool
+    """Whether each item is one element that holds all of its values."""
+    coverage: float
+    gain: float
+    """The items that are built like the seeds', less the others."""
+    size: int
+    sample: Sample
+
+
+def _varied(tried: list[_Tried]) -> tuple[list[Sample], list[Sample]]:
+    """The best of each size, since templates with as many items mostly give the same rows."""
+
+    def bulk(one: _Tried) -> int:
+        return sum(len(node.text) for n in one.sample.seeds for node in one.sample.items[n].nodes)
+
+    by_size: dict[tuple[int, bool], list[_Tried]] = {}
+    for one in sorted(tried, key=lambda one: (not one.is_plain, -one.coverage, -one.gain)):
+        by_size.setdefault((one.size, one.is_plain), []).append(one)
+    # Of items inside each other, the outer have the parts that the seeds happen to lack.
+    best = [
+        max(
+            (one for one in own if one.coverage == own[0].coverage and one.gain >= 0.7 * own[0].gain or one is own[0]),
+            key=bulk,
+        )
+        for own in by_size.values()
+    ]
+    plain = [one.sample for one in best if one.is_plain and (one.gain >= 0.5 * best[0].gain or one is best[0])]
+    return plain[:TEMPLATES_TRIED], [one.sample for one in best if not one.is_plain][:TEMPLATES_TRIED]
+
+
+def _fragility(template: Template) -> tuple[bool, bool, bool, int]:
+    """Among selectors that match the same elements here, lower is likelier to do so on other pages."""
+    selector = template.selector
+    is_bare = not any(sign in selector for sign in ".[")
+    return ":nth" in selector, is_bare and ">" not in selector, is_bare, len(selector) * (-1 if is_bare else 1)
+
+
+def _templates(seed: Seed, embedded: bool) -> Iterator[Template]:
+    columns = [n for n, cell in enumerate(seed.cells) if cell]
+    holders = [seed.holders(n, embedded) for n in columns]
+    keys = sorted(seed.occurrences(seed.relation.anchor, embedded), key=lambda o: (not o.whole, bool(o.attribute)))
+    chains = []
+    for key in dict.fromkeys(occurrence.element for occurrence in keys):
+        chain = list(takewhile(lambda e: e.tag != "html", (key, *ancestors(key))))
+        held = [sum(element in nodes for nodes in holders) for element in chain]
+        if chain:
+            chains.append((-held[-1], held.index(held[-1]), chain))
+    # The key's occurrences that have the row's other values closest around them.
+    chains.sort(key=lambda entry: (entry[0], len(entry[2][entry[1]].text)))
+    tightest = [entry for entry in chains if entry[0] == chains[0][0]][: _KEYS_TRIED // 4]
+    for _, level, chain in tightest:
+        for element, extent in _levels(chain, level):
+            own = (
+                [*selectors_for(element, None), *_by_content(element, chain)]
+                if element.parent and (element.tag != "body" or extent == "lines")
+                else []
+            )
+            yield from (
+                Template(selector, extent, embedded) for selector in own if ":nth" not in selector or extent == "lines"
+            )
+        if (cell := chain[0].closest("td, th")) is not None and cell.closest("table") in chain[: level + 3]:
+            row = cell.closest("tr")
+            for selector in selectors_for(row, None) if row is not None and row not in chain[level:] else ():
+                yield Template(f"{selector} > :is(td, th)", "column", embedded)
+
+
+def _by_content(element: Element, chain: list[Element]) -> Iterator[str]:
+    """Selectors for the elements that hold a key marked as this one is. `chain` goes up from the key."""
+    below = chain[: chain.index(element)] if element in chain else []
+    marked = next((n for n, inner in enumerate(below) if classes_of(inner)), None)
+    if marked is not None and len(below) - marked <= _LIFTS:
+        path = " > ".join(tag_of(inner) for inner in reversed(below[marked:]))
+        yield f"{tag_of(element)}:has(> {path}{classes_of(below[marked])[0]})"
+
+
+def _levels(chain: list[Element], level: int) -> Iterator[tuple[Element, Extent]]:
+    """The elements that an item could be or start at. `chain[level]` is the smallest that holds the seed's values."""
+    yield from (
+        (element, "element")
+        for element in chain[: level + 1 + _LIFTS]
+        if element.tag not in ("td", "th") or element in chain[level:]
+    )
+    if chain[level].select_one(":scope > br"):
+        yield chain[level], "lines"
+    # The values may be spread over siblings, at this level or, under a heading of their group, at any below it.
+    for element in chain[:level] if level else ():
+        if element.tag not in ("td", "th"):
+            earlier = (node for node in element.previous_siblings if type(node) is Element)
+            starts = (element, *islice(earlier, _LEADING_SIBLINGS * (element is chain[level - 1])))
+            yield from ((start, "following") for start in starts)
+            yield element, "preceding"
+
+
+def _place(seeds: Sequence[Seed], items: dict[Page, list[Item]], embedded: bool) -> tuple[float, dict[Item, Seed]]:
+    """Each seed's item, and how many of the rows' values are in those. An item has one seed, and a row counts once."""
+    homes: dict[Item, Seed] = {}
+    covered: dict[int, float] = {}
+    for seed in seeds:
+        holders = [(n, seed.holders(n, embedded)) for n, cell in enumerate(seed.cells) if cell]
+        keys = seed.holders(seed.relation.anchor, embedded)
+        options = []
+        for item in items.get(seed.page, ()):
+            if not keys.isdisjoint(item.nodes) and item not in homes:
+                inside = [not nodes.isdisjoint((*item.nodes, *item.cells)) for _, nodes in holders]
+                shared = sum(
+                    _is_above(seed, n, item)
+                    for (n, _), found in zip(holders, inside, strict=True)
+                    if not found and not embedded
+                )
+                options.append(
+                    (
+                        sum(inside) + _SHARED * shared,
+                        -sum(len(node.text) for node in item.nodes) * (len(options) < 50),
+                        item,
+                    )
+                )
+        if options:
+            coverage, _, item = max(options, key=lambda option: option[:2])
+            homes[item], covered[seed.row] = seed, max(coverage, covered.get(seed.row, 0))
+    return sum(covered.values()), homes
+
+
+def _is_above(seed: Seed, column: int, item: Item) -> bool:
+    return any(item.follows(o.element) and not o.attribute for o in seed.occurrences(column))
+
+
+def _sample(template: Template, items: list[Item], homes: dict[Item, Seed]) -> Sample:
+    step = -(-len(items) // SAMPLED_ITEMS)
+    kept = [item for n, item in enumerate(items) if n % step == 0 or item in homes]
+
+    def structure(item: Item) -> tuple[frozenset[str], frozenset[str]]:
+        return item.page.once(_parts, item.element, item.nodes), context_of(item.page, item.element)
+
+    models = list(dict.fromkeys(map(structure, homes)))[:_SEEDS_TRIED]
+    weights = [
+        max(overlap(parts, own) * (1 + overlap(context, around)) / 2 for own, around in models)
+        for parts, context in map(structure, kept)
+    ]
+    return Sample(template, kept, {n: homes[item] for n, item in enumerate(kept) if item in homes}, weights)
+
+
+def _parts(page: Page, element: Element, nodes: tuple[Element, ...]) -> frozenset[str]:
+    return parts_of(Item(page, element, nodes))

@@ -1,0 +1,141 @@
+"""What a sample shows of a column's field beyond the seeds: boilerplate in its values, lists, and variants."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from msgspec.structs import replace
+from turbohtml import Element
+
+from gleanery.matching.columns import Column, agreement
+from gleanery.matching.seeds import Sample
+from gleanery.page.view import Span, holder
+from gleanery.templates.alignment import AlignedField, read_field
+from gleanery.templates.fields import Cell, Field, text_at
+from gleanery.templates.locators import Locator
+from gleanery.templates.names import words_of
+from gleanery.templates.profiles import Profile
+from gleanery.templates.selectors import classes_of, marks_of, tag_of
+from gleanery.text.fold import fold, squash
+from gleanery.text.keys import typed_key
+from gleanery.text.languages.labels import CONTROLS
+from gleanery.text.members import AND, PLAIN, separators_in, split
+
+MAX_VARIANTS: Final = 2
+_LIKE_SHAPE: Final = 0.8
+_ELEMENTS_READ: Final = 300
+
+
+def gives_seeds(sample: Sample, position: int, column: Column, cells: Sequence[Cell]) -> set[int]:
+    """The items whose seed's value is among these cells."""
+    return {n for n, seed in sample.seeds.items() if agreement(cells[n], seed.cells[position], column) == 1}
+
+
+def without_boilerplate(sample: Sample, aligned: AlignedField) -> Field:
+    """The field without what the template adds at an end of some values and of no seed's: "New", "Read more"."""
+    field = aligned.field
+    texts: dict[str, list[str]] = defaultdict(list)
+    seeded = set()
+    for n, span in enumerate(aligned.spans) if not field.locator.attribute else ():
+        whole = squash("".join(aligned.cells[n]))
+        for element in _inner(span):
+            selector, letters = tag_of(element) + classes_of(element)[0], squash(element.text)
+            if letters and letters != whole and letters in whole:
+                seeded |= {selector} if n in sample.seeds else set()
+                texts[selector].append(
+                    fold(element.text) if whole.startswith(letters) or whole.endswith(letters) else ""
+                )
+    constant = [
+        selector
+        for selector, own in texts.items()
+        if selector not in seeded
+        and len(set(own)) == 1
+        and not any(map(str.isdigit, own[0]))
+        and (own[0] in CONTROLS or (own[0] and len(own) > 1))
+    ]
+    return Field(field.locator, replace(field.cut, omit=", ".join(filter(None, (field.cut.omit, *constant)))))
+
+
+def _inner(span: Span) -> list[Element]:
+    return [
+        e
+        for node in span
+        if type(node) is Element
+        for e in node.select("[class]:not(code, em, i, var)")[:20]
+        if classes_of(e)
+    ]
+
+
+def as_lists(
+    sample: Sample, aligned: AlignedField, column: Column, given: set[int], known: Sequence[str]
+) -> Iterator[Field]:
+    """The field, split into members at whatever no seed has inside one value: some films have two directors.
+
+    The first option also takes in the like elements that follow the value. `given` has the seeds' items.
+    """
+    locator, cut = aligned.field.locator, aligned.field.cut
+    if cut.join or cut.pattern:
+        return
+    separators = set(PLAIN)
+    if any(_parts_stand_alone(aligned.cells, separator) for separator in (",", AND)):
+        separators |= {",", AND}
+    for n in given:
+        text = text_at(sample.items[n].page, aligned.spans[n], locator.attribute, cut.omit)
+        start, end = cut.bounds(text) or (0, 0)
+        if len(aligned.cells[n]) == 1:
+            separators -= separators_in(text.text[start:end], [edge - start for edge in text.edges])
+    separators -= {name for text in known for name in separators_in(text)}
+    listed = replace(cut, separators=tuple(sorted(separators.union(cut.separators))), asides=not column.bracketed)
+    is_first = locator.count == "one" and locator.nth == 0 and not locator.attribute
+    if (
+        is_first
+        and locator.selector
+        and (locator.label or any(sign in locator.selector for sign in ".["))
+        and ":nth" not in locator.selector
+    ):
+        yield Field(replace(locator, count="run"), listed)
+    yield Field(locator, listed)
+
+
+def _parts_stand_alone(cells: Sequence[Cell], separator: str) -> bool:
+    """ "Drama, Crime" is a list if such parts are values elsewhere in the field. "Washington, D.C." is not."""
+    whole = {typed_key(text) for cell in cells for text in cell}
+    lists = [parts for cell in cells for text in cell if len(parts := split(text, [separator])) > 1]
+    return 2 * sum(any(typed_key(part) in whole for part in parts) for parts in lists) > len(lists) > 1
+
+
+def variants(sample: Sample, aligned: AlignedField, profile: Profile) -> Iterator[Field]:
+    """Fields for the items that have the value in other markup, such as a sale price.
+
+    A variant is named like the field, has values of its shape, and never stands beside it.
+    """
+    names = {word for span in aligned.spans if span for word in _names(holder(span[0]))}
+    lacking = {n for n, cell in enumerate(aligned.cells) if not cell and n not in sample.seeds}
+    tried: set[str] = set()
+    found = 0
+    for n in sorted(lacking) if names and not aligned.field.locator.attribute else ():
+        for element in reversed(sample.items[n].select("[class]")[:_ELEMENTS_READ]) if n in lacking else ():
+            for selector in (
+                tag_of(element) + mark for mark in classes_of(element) if not names.isdisjoint(words_of(mark))
+            ):
+                if selector in tried or found == MAX_VARIANTS:
+                    continue
+                tried.add(selector)
+                other = read_field(Field(Locator(selector), aligned.field.cut), sample.items)
+                filled = {m for m, cell in enumerate(other.cells) if cell}
+                fits = [profile.fit(other.cells[m][0]) for m in filled]
+                if (
+                    filled
+                    and filled <= lacking
+                    and all(fit.kind > 0.5 and fit.shape >= _LIKE_SHAPE and fit.length > 0.3 for fit in fits)
+                ):
+                    lacking -= filled
+                    found += 1
+                    yield other.field
+
+
+def _names(element: Element) -> set[str]:
+    parent = element.parent
+    marks = marks_of(element) or (marks_of(parent) if type(parent) is Element else [])
+    # In "product-price" the last word says what it is, and the others where.
+    return {word for mark in marks for word in words_of(mark) if fold(mark).rstrip("0123456789 ").endswith(word)}

@@ -1,0 +1,96 @@
+"""Seeds: known rows on the pages that mention them, and a sample of a template's items with the seeds in place."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Final, NamedTuple
+
+from turbohtml import Node
+
+from gleanery.matching.columns import Relation
+from gleanery.page import search
+from gleanery.page.search import Occurrence
+from gleanery.page.view import Page
+from gleanery.templates.fields import Cell, Cells
+from gleanery.templates.items import Item, Template
+from gleanery.text.fold import fold
+from gleanery.text.vocabularies import HEADINGS, MENUS
+
+_MAIN_HEADINGS: Final = 3
+
+
+class Seed:
+    """A known row on one page."""
+
+    def __init__(
+        self, page: Page, row: int, cells: Cells, relation: Relation, is_example: bool, is_linked: bool = False
+    ) -> None:
+        self.page, self.row, self.cells, self.relation = page, row, cells, relation
+        self.is_example = is_example
+        self.is_linked = is_linked
+        """Whether the row's list item links to the page, which then need not show the key."""
+
+    def occurrences(self, column: int, embedded: bool = False) -> list[Occurrence]:
+        """Where the page has the row's value in a column."""
+        wanted = self.relation.columns[column]
+        return self.page.once(_occurrences, self.cells[column], wanted.address, embedded, self.is_example)
+
+    def holders(self, column: int, embedded: bool = False) -> frozenset[Node]:
+        """Every node that is or holds such an occurrence."""
+        return self.page.once(_holders, self, column, embedded)
+
+    @cached_property
+    def prominence(self) -> float:
+        """From 0 to 1: how plainly the page is about this row, by where it has one of the row's names."""
+        names = [n for n, column in enumerate(self.relation.columns) if column.is_name and self.cells[n]]
+        return max(map(self._standing, dict.fromkeys([self.relation.anchor, *names[:2]])))
+
+    def _standing(self, column: int) -> float:
+        found = [o for o in self.occurrences(column) if not o.attribute and o.element.closest(MENUS) is None]
+        letters = len(fold(" ".join(self.cells[column])))
+        # Some lists give each item an `h1`.
+        main = ("title", "h1") if len(self.page.root.select("h1")) <= _MAIN_HEADINGS else ("title",)
+
+        def standing(occurrence: Occurrence) -> float:
+            heading = occurrence.element.closest(f"title, {', '.join(HEADINGS)}")
+            early = 1 / (1 + self.page.position(occurrence.element) / 100)
+            if heading is None:
+                return 0.4 * early * (1 if occurrence.whole else 0.5)
+            share = min(1, letters / max(1, len(fold(heading.text))))
+            return (0.6 if heading.tag in main else 0.15) + 0.3 * share + 0.1 * early
+
+        return max(map(standing, found[:20]), default=0) * (1 if column == self.relation.anchor else 0.9)
+
+
+def _occurrences(page: Page, cell: Cell, is_address: bool, embedded: bool, thorough: bool) -> list[Occurrence]:
+    """Of a list, the page may have the whole in one text, or else its first member somewhere."""
+    found = []
+    for text in dict.fromkeys((" ".join(cell), *cell[:1])) if cell else ():
+        found += search.in_text(page, text, embedded)
+        if not embedded and is_address:
+            found += search.as_address(page, text)
+        elif not embedded and thorough:
+            found += search.in_attributes(page, text)
+    return found
+
+
+def _holders(page: Page, seed: Seed, column: int, embedded: bool) -> frozenset[Node]:
+    found: set[Node] = set()
+    for occurrence in seed.occurrences(column, embedded):
+        found.update((occurrence.element, *occurrence.element.ancestors, *filter(None, [occurrence.start])))
+    return frozenset(found)
+
+
+class Sample(NamedTuple):
+    """Some items of a template."""
+
+    template: Template
+    items: Sequence[Item]
+    seeds: dict[int, Seed]
+    """By the position of the item that each is in."""
+    weights: Sequence[float]
+    """How like the seeds' items each item is, from 0 to 1."""
+
+    def only(self, kept: Sequence[int]) -> "Sample":
+        """The sample of the items at these positions."""
+        seeds = {new: self.seeds[old] for new, old in enumerate(kept) if old in self.seeds}
+        return Sample(self.template, [self.items[n] for n in kept], seeds, [self.weights[n] for n in kept])

@@ -1,0 +1,277 @@
+"""Learning wrappers from seeds: try the likely templates, match the columns in each, and keep those that read best."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Final, NamedTuple
+
+from msgspec.structs import replace
+
+from gleanery.matching import fields, foreign
+from gleanery.matching.columns import Relation, agreement
+from gleanery.matching.fields import Candidate
+from gleanery.matching.lists import lists_of
+from gleanery.matching.seeds import Sample, Seed
+from gleanery.page.labels import label_key
+from gleanery.page.text import texts_beside
+from gleanery.page.view import Page, holder, text_nodes
+from gleanery.results import MIN_CONFIDENCE
+from gleanery.templates.alignment import align
+from gleanery.templates.fields import Cells
+from gleanery.templates.items import Item, Template
+from gleanery.templates.structure import parts_of, usual
+from gleanery.templates.wrappers import Match, Reading, Wrapper
+
+MAX_TEMPLATES: Final = 4
+"""From one sample. A later round learns from the pages that these leave unread."""
+PROMINENT: Final = 0.6
+"""The prominence of a key in the page's title or main heading."""
+AGREEING: Final = 0.6
+"""The share of the seeds whose value a field must give. Sites differ on some, and some seeds are namesakes."""
+_LANDMARKS: Final = 8
+_NEAR_TEXTS: Final = 25
+
+
+class Learned(NamedTuple):
+    """A wrapper, and how it did on its sample."""
+
+    wrapper: Wrapper
+    sample: Sample
+    readings: list[Reading]
+    explained: dict[Seed, float]
+    """For each seed that it reads, the number of values that it gives."""
+    rivals: dict[int, list[Candidate]]
+    """The candidates for each column."""
+    keyed_from: Sequence[Item]
+    """The items that the key's candidates were tried on. Those with a key make the sample."""
+
+    @property
+    def values(self) -> float:
+        """Of the known rows, each counted once."""
+        return sum({seed.row: count for seed, count in sorted(self.explained.items(), key=lambda e: e[1])}.values())
+
+    @property
+    def gain(self) -> float:
+        """The right rows that it is expected to give, less the wrong ones. A row with a gap counts for little."""
+        distinct = {
+            reading.cells: reading.confidence for reading in self.readings if reading.confidence >= MIN_CONFIDENCE
+        }
+        fullest = max((sum(map(bool, cells)) for cells in distinct), default=1)
+        keys = Counter(cells[self.wrapper.key] for cells in distinct)
+        whole = {cells[self.wrapper.key] for cells in distinct if sum(map(bool, cells)) == fullest}
+
+        def worth(cells: Cells) -> float:
+            filled = sum(map(bool, cells))
+            # Part of a row that is also read whole shows that the items are cut wrongly.
+            is_fragment = filled < fullest and (filled == 1 or cells[self.wrapper.key] in whole)
+            return (
+                -0.5
+                if is_fragment
+                else (2 * distinct[cells] - 1) * (filled / fullest) / keys[cells[self.wrapper.key]] ** 0.5
+            )
+
+        return sum(map(worth, distinct))
+
+
+def learn(
+    pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, is_respelled: bool = False
+) -> Iterator[Learned]:
+    """The wrappers that read the seeds. What one reads teaches no other."""
+    for _ in range(MAX_TEMPLATES):
+        best = choose(list(options(pages, seeds, relation))) if seeds else None
+        if best is None:
+            return
+        yield _with_respelled(best, relation, is_respelled)
+        read = {r.item.page for r in best.readings if r.confidence >= MIN_CONFIDENCE} | {s.page for s in best.explained}
+        rows = {seed.row for seed in best.explained}
+        is_list = best.wrapper.template.is_list
+        # An example may be the lead item of a page whose other items were just read.
+        seeds = [s for s in seeds if s.page not in read or (is_list and s.is_example and s.row not in rows)]
+        pages = [page for page in pages if page not in read or any(seed.page is page for seed in seeds)]
+
+
+def _with_respelled(learned: Learned, relation: Relation, is_key_respelled: bool) -> Learned:
+    """Place the columns whose values the site spells in its own way."""
+    wrapper, sample = learned.wrapper, learned.sample
+    matches = list(wrapper.matches)
+    unplaced = [n for n in relation.others if not matches[n] or matches[n].fields[0].locator.embedded]
+    if len(sample.seeds) < foreign.MIN_KEYS or not (unplaced or is_key_respelled):
+        return learned
+    sample = sample.only(list(sample.seeds))
+    aligned = [one for one in align(sample.items, sample.template.is_list) if not one.field.locator.embedded]
+    for n in unplaced:
+        if found := foreign.respelled(sample, aligned, n, relation.anchor):
+            matches[n] = foreign.match(found, sample)
+    if is_key_respelled and (key := matches[wrapper.key]) and any(matches[n] for n in relation.others):
+        matches[wrapper.key] = replace(key, foreign=True)
+    return learned._replace(
+        wrapper=replace(
+            wrapper,
+            matches=tuple(matches),
+            parts=_parts(sample, matches)
+            if matches != list(wrapper.matches) and not wrapper.template.is_list
+            else wrapper.parts,
+        )
+    )
+
+
+def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) -> Iterator[Learned]:
+    """A wrapper for each likely template."""
+    whole, rows = _whole_pages(pages, seeds), len({seed.row for seed in seeds})
+    # A page is about one thing, so rows that crowd on a few pages are a list's, unless those have some as titles.
+    titled = sum(seed.prominence >= PROMINENT or seed.is_linked for seed in whole.seeds.values())
+    learned = fit(whole, relation) if titled >= 2 or 3 * len(whole.seeds) > 2 * rows else None
+    if learned:
+        yield learned
+        if _is_about(learned) and 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2):
+            return
+    plain, finer = lists_of(pages, seeds, embedded=False)
+    if not plain and not finer and any(seed.is_example for seed in seeds):
+        plain, finer = lists_of(pages, seeds, embedded=True)
+    fitted = list(filter(None, (fit(sample, relation) for sample in plain)))
+    if not any(map(_has_one_row_in_each_item, fitted)):
+        fitted += filter(None, (fit(sample, relation) for sample in finer))
+    if not fitted and not learned:
+        fitted = list(filter(None, [fit(whole, relation)]))
+    yield from fitted
+
+
+def _has_one_row_in_each_item(learned: Learned) -> bool:
+    """If not, its items may be groups of rows, or parts of one."""
+    key = learned.rivals[learned.wrapper.key][0].features
+    return all(learned.wrapper.matches) and key["gives the seeds"] >= AGREEING and key["several matches"] < 0.7
+
+
+def _is_about(learned: Learned) -> bool:
+    """Whether the pages say in their titles that they are about the seeds."""
+    prominent = sum(seed.prominence >= PROMINENT for seed in learned.explained)
+    return not learned.wrapper.template.is_list and 2 * prominent > len(learned.explained)
+
+
+def choose(tried: list[Learned]) -> Learned | None:
+    most = max((learned.values for learned in tried), default=0)
+    close = [learned for learned in tried if learned.values >= 0.95 * most]
+    return max(close, key=lambda learned: (_is_about(learned), round(learned.gain, 1)), default=None)
+
+
+def _whole_pages(pages: Sequence[Page], seeds: Sequence[Seed]) -> Sample:
+    """Each page as an item, with the seed that it is most plainly about."""
+
+    def plainness(seed: Seed) -> float:
+        found = [bool(seed.occurrences(n)) for n, cell in enumerate(seed.cells) if cell]
+        return seed.prominence + sum(found) / len(found)
+
+    homes: dict[Page, Seed] = {}
+    rows = set()
+    for seed in sorted(seeds, key=plainness, reverse=True):
+        if seed.page not in homes and seed.row not in rows:
+            homes[seed.page] = seed
+            rows.add(seed.row)
+    template = Template()
+    items = [item for page in pages for item in template.items(page)]
+    return Sample(
+        template, items, {n: homes[page] for n, page in enumerate(pages) if page in homes}, [1.0] * len(items)
+    )
+
+
+def fit(sample: Sample, relation: Relation) -> Learned | None:
+    """The wrapper for a template, if it gives some seeds' keys. A column that fits no field has no match."""
+    key, pages = relation.anchor, list(dict.fromkeys(item.page for item in sample.items))
+    items = sample.items
+    rivals = {key: fields.candidates(sample, key, relation.columns[key])}
+    matches: list[Match | None] = [None] * len(relation.columns)
+    if rivals[key]:
+        matches[key] = found = fields.match(sample, key, relation.columns[key], rivals[key], is_key=True)
+        keys = [found.read(item)[0] for item in sample.items]
+        seeds = {n: s for n, s in sample.seeds.items() if agreement(keys[n], s.cells[key], relation.columns[key]) > 0.8}
+        sample = sample._replace(seeds=seeds).only([n for n, cell in enumerate(keys) if cell])
+        if not seeds:
+            return None
+        taken = [[candidate.field.read(item) for item in sample.items] for candidate in rivals[key][:1]]
+    elif all(seed.is_linked for seed in sample.seeds.values()):
+        taken = []
+    else:
+        return None
+    for n in relation.others:
+        ranked = (
+            fields.candidates(sample, n, relation.columns[n]) if any(s.cells[n] for s in sample.seeds.values()) else []
+        )
+        rivals[n] = ranked = _untaken(ranked, taken)
+        if ranked and (
+            ranked[0].features["gives the seeds"] >= AGREEING or _reads_an_example(sample, n, ranked[0], relation)
+        ):
+            matches[n] = fields.match(sample, n, relation.columns[n], ranked, is_key=n in relation.key)
+            taken.append(list(zip(ranked[0].cells, ranked[0].spans, strict=True)))
+    if not any(matches):
+        return None
+    wrapper = Wrapper(sample.template, tuple(matches), key, _parts(sample, matches))
+    readings = [reading for page in pages for reading in wrapper.read(page)]
+    return Learned(wrapper, sample, readings, _explained(sample, matches, relation), rivals, items)
+
+
+def _reads_an_example(sample: Sample, column: int, candidate: Candidate, relation: Relation) -> bool:
+    return (
+        any(
+            seed.is_example and agreement(candidate.cells[n], seed.cells[column], relation.columns[column]) > 0.8
+            for n, seed in sample.seeds.items()
+        )
+        and candidate.features["contradicts the seeds"] <= 0.5
+    )
+
+
+def _untaken(ranked: list[Candidate], taken: list[list[tuple[object, object]]]) -> list[Candidate]:
+    """Two columns may have one value in every example. They are still two fields, if the page has two."""
+
+    def is_taken(candidate: Candidate) -> bool:
+        own = [(n, cell) for n, cell in enumerate(candidate.cells) if cell]
+        return any(
+            2 * sum(other[n][0] == cell and _nested(other[n][1], candidate.spans[n]) for n, cell in own) > len(own)
+            for other in taken
+        )
+
+    if not ranked or not is_taken(ranked[0]):
+        return ranked
+    best = ranked[0].features["gives the seeds"]
+    return [c for c in ranked if c.features["gives the seeds"] >= best and not is_taken(c)] or ranked
+
+
+def _nested(one, other) -> bool:
+    return next(text_nodes(one[0][0]), one[0][0]) is next(text_nodes(other[0][0]), other[0][0])
+
+
+def _explained(sample: Sample, matches: Sequence[Match | None], relation: Relation) -> dict[Seed, float]:
+    found = {}
+    for n, seed in sample.seeds.items():
+        cells = [match.read(sample.items[n])[0] if match else () for match in matches]
+        found[seed] = sum(map(agreement, cells, seed.cells, relation.columns))
+    return found
+
+
+def _parts(sample: Sample, matches: Sequence[Match | None]) -> tuple[str, ...]:
+    """What tells the template's items from others that have some of its fields."""
+    if sample.template.is_list:
+        alike = [item for item, weight in zip(sample.items, sample.weights, strict=True) if weight > 0.6]
+        return tuple(sorted(usual(list(map(parts_of, alike)))))
+    seeded = [sample.items[n] for n in sample.seeds]
+    near: Counter[str] = Counter()
+    for item in seeded[:4]:
+        for match in reversed(list(filter(None, matches))):
+            for node in match.read(item)[1][:1]:
+                texts = (
+                    t for forward in (True, False) for t in islice(texts_beside(item.page, node, forward), _NEAR_TEXTS)
+                )
+                for distance, text in enumerate(texts):
+                    if (
+                        label_key(text.data)
+                        and len(own := text.data.strip()) > 1
+                        and holder(text).closest("a, title") is None
+                    ):
+                        near[own] += 1 / (5 + distance % _NEAR_TEXTS)
+    pages = [item.page for item in (seeded if len(seeded) > 1 else sample.items)]
+    labels = {field.locator.label for match in matches if match for field in match.fields}
+    constant = (
+        text
+        for text, _ in near.most_common(60)
+        if label_key(text) not in labels and sum(text in page.html for page in pages) > max(1, 0.75 * len(pages))
+    )
+    return tuple(islice(constant, _LANDMARKS))
