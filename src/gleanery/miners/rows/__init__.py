@@ -1,7 +1,7 @@
 """`rows`: a few example rows in, all such rows out.
 
-After Brin, "Extracting Patterns and Relations from the World Wide Web" (1998), which is `dipre` and the loop in
-`bootstrap`. The default adds wrappers over the node table (`induction`), and confidences (`fusing`).
+After Brin, "Extracting Patterns and Relations from the World Wide Web" (1998), which is `dipre` and `loop`. The default
+method learns wrappers (`gleanery.matching`) and gives confidences (`confidence`).
 """
 
 from collections import Counter
@@ -12,15 +12,17 @@ from typing import Final
 import msgspec
 
 from gleanery.corpus.shard import Shard
-from gleanery.errors import InputError
-from gleanery.miners.rows import answer, reading
-from gleanery.miners.rows.bootstrap import MAX_ROUNDS, TRUSTED, Bootstrap
-from gleanery.miners.rows.fusing import fuse, trait_of
-from gleanery.miners.rows.relation import Relation, as_cells, describe, rekey
+from gleanery.matching.columns import as_cells, describe, rekey
+from gleanery.miners.rows import findings
+from gleanery.miners.rows.alike import join_alike
+from gleanery.miners.rows.loop import MAX_ROUNDS, TRUSTED, Loop
+from gleanery.miners.rows.saved import apply, saved_rule
 from gleanery.miners.rows.summary import summarise
-from gleanery.miners.rows.wrapper import Wrapper
+from gleanery.miners.rows.unaided import read_unaided
 from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE, Findings, Method, Pattern, Query, Value
+from gleanery.templates.wrappers import Wrapper
+from gleanery.text.keys import exact_key
 
 __all__ = ["Question", "apply", "detail_pages", "key_column", "mine"]
 
@@ -39,35 +41,54 @@ class Question(msgspec.Struct, frozen=True):
     method: Method = "default"
     min_confidence: float = MIN_CONFIDENCE
     wrong: tuple[dict[str, Value], ...] = ()
+    pick: int = 1
+    """With no examples: which of the tables found, from 1."""
+    alike: bool = True
+    """Whether sites that share no row may join by likeness."""
 
 
 def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Findings:
-    """Every row like the examples."""
+    """Every row like the examples, or without any the pages' main table."""
+    if not question.columns:
+        run, offers = read_unaided(question.pick, shards, executor)
+        rows = findings.rows(run.fusion.rows, run.relation, question.min_confidence)
+        patterns = findings.patterns(run.fusion, run.relation, run.rules, run.origins, run.paths)
+        return Findings([c.name for c in run.relation.columns], rows, offers, patterns, run.growth)
     examples = sorted({cells for row in question.examples if any(cells := as_cells(question.columns, row))})
     relation = describe(question.columns, examples, question.key, question.value_patterns)
-    wrong = [as_cells(question.columns, row) for row in question.wrong]
-
-    def start(relation: Relation) -> Bootstrap:
-        return Bootstrap(relation, [row for row in examples if row[relation.anchor]], wrong, shards, executor)
-
-    run = start(relation)
+    run = Loop(relation, [row for row in examples if row[relation.anchor]], shards, executor)
     is_paper = question.method == "paper"
-    going = is_paper or run.round()
-    if not question.key and (better := rekey(relation, run.first_rows[:REKEY_ROWS])) is not relation:
-        run, going = start(better), True
+    going = run.paper_round() if is_paper else run.round()
+    first = [s.cells for s in run.sightings[:REKEY_ROWS] if s.pattern == run.sightings[0].pattern]
+    if not question.key and (better := rekey(relation, first)) is not relation:
+        if better.anchor == relation.anchor:
+            run.use_key(better)
+        else:
+            run, going = Loop(better, [row for row in examples if row[better.anchor]], shards, executor), True
     while going and len(run.growth) < MAX_ROUNDS:
         going = run.paper_round() if is_paper else run.round()
+    if question.alike and not is_paper:
+        join_alike(run)
     if is_paper:
         # The paper has no confidences, and keeps every row.
         for row in run.fusion.rows:
             row.confidence = max(row.confidence, MIN_CONFIDENCE)
-    rows = answer.rows(run.fusion, run.relation, run.rules, question.min_confidence)
-    patterns = answer.patterns(run.fusion, run.relation, run.rules, run.traits)
+    wrong = [[exact_key(" ".join(cell)) for cell in as_cells(question.columns, row)] for row in question.wrong]
+    kept = [
+        row
+        for row in run.fusion.rows
+        if not any(
+            any(w) and all(not a or a == exact_key(" ".join(b)) for a, b in zip(w, row.cells, strict=True))
+            for w in wrong
+        )
+    ]
+    rows = findings.rows(kept, run.relation, question.min_confidence)
+    patterns = findings.patterns(run.fusion, run.relation, run.rules, run.origins, run.paths)
     summary = list(summarise(run, rows, patterns, shards, executor))
     return Findings(list(question.columns), rows, summary, patterns, run.growth, _queries(run))
 
 
-def _queries(run: Bootstrap) -> list[Query]:
+def _queries(run: Loop) -> list[Query]:
     """The examples, then in turn the rows that few sites have and the values that many rows share.
 
     A row leads to its pages on other sites, and a value to the other rows that have it.
@@ -89,29 +110,12 @@ def _queries(run: Bootstrap) -> list[Query]:
 
 def key_column(patterns: Sequence[Pattern]) -> str:
     """The column that the patterns find their rows by."""
-    relation = msgspec.convert(patterns[0].rule, answer.Saved).relation
+    relation = saved_rule(patterns[0]).relation
     return relation.columns[relation.anchor].name
 
 
 def detail_pages(found: Findings) -> frozenset[str]:
     """The ids of the pages that a pattern read as being about one row."""
-    rules = {pattern.id: msgspec.convert(pattern.rule, answer.Saved).reads for pattern in found.patterns}
-    detailed = {name for name, rule in rules.items() if isinstance(rule, Wrapper) and not rule.is_list}
+    rules = {pattern.id: saved_rule(pattern).reads for pattern in found.patterns}
+    detailed = {name for name, rule in rules.items() if isinstance(rule, Wrapper) and not rule.template.is_list}
     return frozenset(item.page for row in found.rows for item in row.evidence if item.pattern in detailed)
-
-
-def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor) -> Findings:
-    """The rows that saved patterns read. The patterns come back with this run's count of pages."""
-    try:
-        saved = {pattern.id: msgspec.convert(pattern.rule, answer.Saved) for pattern in patterns}
-    except msgspec.ValidationError as error:
-        raise InputError(f"a saved pattern of `rows` is not valid: {error}") from error
-    relation = saved[patterns[0].id].relation
-    rules = {name: entry.reads for name, entry in saved.items()}
-    traits = {p.id: trait_of(rules[p.id], relation, p.round, p.confidence) for p in patterns}
-    sightings = reading.read(rules, relation, shards, reading.directory(shards), executor)
-    fusion = fuse(reading.settle(sightings, rules, relation), relation, traits)
-    rows = answer.rows(fusion, relation, rules, 0)
-    return Findings(
-        [c.name for c in relation.columns], rows, [], answer.patterns(fusion, relation, rules, traits), [len(rows)]
-    )

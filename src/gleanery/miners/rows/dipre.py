@@ -11,8 +11,9 @@ from typing import Final, NamedTuple
 
 from msgspec import Struct
 
-from gleanery.miners.rows.cut import CAPITALISED, name_pattern
-from gleanery.miners.rows.relation import Cells, Column, Relation
+from gleanery.matching.columns import Column, Relation
+from gleanery.templates.fields import Cells
+from gleanery.text.languages.lists import NAME_LINKS, TITLE_LINKS
 
 CONTEXT: Final = 10
 """Characters of prefix and suffix, as in the paper."""
@@ -21,7 +22,15 @@ SPECIFICITY: Final = 500
 TELLING: Final = 6
 """In running text, a middle with this many letters ("directed by") means the same anywhere, in any context."""
 
+CAPITALISED: Final = r"(?:[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я]\.|[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я\d][\w'’&-]*)"
+
 _NUMBER: Final = re.compile(r"\d+")
+
+
+def name_pattern(is_title: bool) -> str:
+    """An expression for words with capitals, and the lower-case words that may link them."""
+    links = "|".join((*NAME_LINKS, *TITLE_LINKS * is_title))
+    return rf"{CAPITALISED}(?:(?: (?:(?:{links}|&) ){{1,2}}(?!\d)|(?<=\.)|:? ){CAPITALISED}){{0,11}}"
 
 
 class TextOccurrence(NamedTuple):
@@ -50,6 +59,11 @@ class TextPattern(Struct, frozen=True, tag=True):
     def is_worded(self) -> bool:
         """Whether its words say what the values are to each other."""
         return _letters(self.prefix, *self.middles, self.suffix) >= TELLING
+
+    def in_words(self, columns: Sequence[str]) -> str:
+        """The text that it reads, with the columns' names in braces."""
+        values = "".join(f"{{{columns[n]}}}{text}" for n, text in zip(self.order, (*self.middles, ""), strict=True))
+        return f"{'HTML' if self.in_markup else 'text'} like “{self.prefix}{values}{self.suffix}”"
 
     def regex(self) -> re.Pattern[str]:
         """An expression with a group for each value, named `v` and its column."""

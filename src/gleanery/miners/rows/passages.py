@@ -12,13 +12,14 @@ import polars as pl
 from gleanery.corpus.nodes import Gap
 from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
-from gleanery.layout.reading import CONTEXT as PLACE_CONTEXT
 from gleanery.layout.reading import flagged, lines, visible
+from gleanery.matching.columns import Column, Relation
 from gleanery.miners.rows.dipre import CONTEXT, TextOccurrence, TextPattern
-from gleanery.miners.rows.relation import Cells, Relation
-from gleanery.miners.rows.sheet import Page
-from gleanery.miners.rows.wrapper import Sighting
+from gleanery.miners.rows.sightings import Sighting
+from gleanery.page.places import CONTEXT as PLACE_CONTEXT
+from gleanery.page.view import PageInfo
 from gleanery.results import Place
+from gleanery.templates.fields import Cells
 from gleanery.text.fold import fold
 from gleanery.text.languages.lists import SENTENCE_OPENERS
 
@@ -43,7 +44,7 @@ def _passages(shard: Shard, pages: Collection[int] | None, in_markup: bool) -> p
             apart=pl.col("text").filter(flagged(Flag.LINK | Flag.ITALIC | Flag.BOLD))
         )
         texts = blocks.with_columns(apart["apart"]).filter(pl.col("text").str.len_bytes() > 12)
-    return texts.join(shard.pages(pages).select("page", *Page.__struct_fields__), on="page", maintain_order="left")
+    return texts.join(shard.pages(pages).select("page", *PageInfo.__struct_fields__), on="page", maintain_order="left")
 
 
 @cache
@@ -123,11 +124,11 @@ def match(
         for name, pattern in patterns:
             if pattern.in_markup == in_markup:
                 found = _match_one(name, pattern, passages)
-                yield from (
-                    s
-                    for s in found
-                    if in_markup or all(c.resembles(v[0]) for c, v in zip(relation.columns, s.cells, strict=True))
-                )
+                yield from (s for s in found if in_markup or all(map(_could_be, relation.columns, s.cells)))
+
+
+def _could_be(column: Column, cell: tuple[str, ...]) -> bool:
+    return len(cell[0]) <= 4 * column.longest + 60 and (not column.wordy or any(map(str.isalpha, cell[0])))
 
 
 def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Iterator[Sighting]:
@@ -141,7 +142,7 @@ def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Itera
         pl.col("url").str.starts_with(pattern.url_prefix), pl.col("text").str.contains(".+".join(literals))
     )
     for text, node, tail, apart, *page in likely.select(
-        "text", "node", "tail", "apart", *Page.__struct_fields__
+        "text", "node", "tail", "apart", *PageInfo.__struct_fields__
     ).iter_rows():
         for found in regex.finditer(text):
             cells, places = [], []
@@ -160,7 +161,7 @@ def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Itera
                     )
                 )
             if all(cells):
-                yield Sighting(tuple(cells), tuple(places), Page(*page), name)
+                yield Sighting(tuple(cells), tuple(places), PageInfo(*page), name)
 
 
 def _snap(text: str, start: int, end: int, apart: list[str], position: int, count: int) -> tuple[int, int]:

@@ -9,10 +9,10 @@ import polars as pl
 from rapidfuzz import fuzz, process
 
 from gleanery.corpus.shard import Shard
-from gleanery.miners.rows.bootstrap import Bootstrap
-from gleanery.miners.rows.relation import Cells
+from gleanery.miners.rows.loop import Loop
 from gleanery.parallel import Executor
 from gleanery.results import Pattern, Row
+from gleanery.templates.fields import Cells
 from gleanery.text.fold import fold
 
 MAX_LISTED: Final = 12
@@ -22,7 +22,7 @@ _NEAR: Final = 60
 
 
 def summarise(
-    run: Bootstrap, rows: Sequence[Row], patterns: list[Pattern], shards: Sequence[Shard], executor: Executor
+    run: Loop, rows: Sequence[Row], patterns: list[Pattern], shards: Sequence[Shard], executor: Executor
 ) -> Iterator[str]:
     """The lines of the summary."""
     if not len(run.pages):
@@ -55,7 +55,7 @@ def summarise(
         yield "Nothing found: no page holds the examples in a way that repeats. Copy two rows from one site."
 
 
-def _examples(run: Bootstrap, shards: Sequence[Shard], executor: Executor) -> Iterator[str]:
+def _examples(run: Loop, shards: Sequence[Shard], executor: Executor) -> Iterator[str]:
     found = {row.example: row.cells for row in run.fusion.rows if row.example is not None and row.sightings}
     lost = [example for n, example in enumerate(run.examples) if n not in found]
     columns = run.relation.columns

@@ -1,89 +1,149 @@
-"""The work that runs on the workers: learning from samples of sites, and reading one shard with patterns."""
+"""The work that runs on the workers: learning from samples of sites, and reading a shard with patterns."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Final, NamedTuple, TypeAlias
 
-from msgspec.structs import replace
+import polars as pl
 
-from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
+from gleanery.matching.columns import Relation
+from gleanery.matching.foreign import MIN_KEYS
+from gleanery.matching.seeds import Seed
+from gleanery.matching.wrappers import Learned, learn
 from gleanery.miners.rows import passages
 from gleanery.miners.rows.dipre import TextPattern
-from gleanery.miners.rows.induction import Lesson, Mention, induce
-from gleanery.miners.rows.locating import Sample
-from gleanery.miners.rows.relation import Relation
-from gleanery.miners.rows.sheet import Sheet, load
-from gleanery.miners.rows.wrapper import Sighting, Wrapper
+from gleanery.miners.rows.mentions import SiteSample
+from gleanery.miners.rows.sightings import Sighting, sightings_on
+from gleanery.page.view import Page, pages_of
+from gleanery.parallel import Executor
+from gleanery.templates.fields import Cells
+from gleanery.templates.wrappers import Wrapper
 
 Rule: TypeAlias = Wrapper | TextPattern
 
-
-class Course(NamedTuple):
-    """Samples of a few sites, small enough to hold at once."""
-
-    shards: dict[int, Shard]
-    samples: list[Sample]
-    lesson: Lesson
-    unseen: bool
-    """Whether to look in hidden text, embedded data and long passages too."""
+PAGES_PER_TASK: Final = 200
+_TASKS: Final = 16
 
 
-def learn(course: Course) -> list[Wrapper]:
-    """The wrappers of the course's sites."""
-    has_addresses = any(column.address for column in course.lesson.relation.columns)
-    keep = Flag.IMAGE * has_addresses | (Flag.HIDDEN | Flag.EMBEDDED) * course.unseen
-    pages = sorted({page for sample in course.samples for page in sample.pages})
-    by_shard: dict[int, list[int]] = defaultdict(list)
-    for shard, page in pages:
-        by_shard[shard].append(page)
-    sheet = load([(course.shards[shard], numbers) for shard, numbers in by_shard.items()], keep, has_addresses)
-    position = {page: n for n, page in enumerate(pages)}
-    return [
-        wrapper
-        for sample in course.samples
-        for wrapper in _learn_site(sheet, [position[page] for page in sample.pages], sample, course.lesson, keep)
-    ]
+class Seeding(NamedTuple):
+    """What is known, and how much of it a wrapper must read."""
+
+    relation: Relation
+    known: Mapping[int, Cells]
+    examples: int
+    """The first so many known rows are the user's."""
+    support: int
+    """Rows that a wrapper must read, unless they are examples or stand under the columns' own names."""
+    lone: bool
+    """Whether one such row is enough."""
+    is_first: bool
+    """Whether nothing has been learned yet."""
+    has_rivals: bool
+    """Whether other sites are being learned too."""
 
 
-def _learn_site(sheet: Sheet, pages: list[int], sample: Sample, lesson: Lesson, keep: int) -> list[Wrapper]:
-    shown = [(n, page) for n, page in zip(pages, sample.pages, strict=True) if sheet.starts[n] < sheet.starts[n + 1]]
-    local = {page: n for n, (_, page) in enumerate(shown)}
-    mentions = [Mention(local[shard, page], *rest) for shard, page, *rest in sample.mentions if (shard, page) in local]  # type: ignore[arg-type]
-    anchor = lesson.relation.anchor
-    if sample.spellings:
-        known = {
-            row: (*lesson.known[row][:anchor], (key,), *lesson.known[row][anchor + 1 :])
-            for row, key in sample.spellings.items()
-        }
-        lesson = lesson._replace(known=known, examples=0)
-    found = induce(sheet.only([n for n, _ in shown]), mentions, lesson, int(keep)) if mentions else []
-    return [
-        replace(wrapper, foreign=(anchor, *wrapper.foreign)) if sample.spellings else wrapper for wrapper, _ in found
-    ]
+def in_batches(samples: Sequence[SiteSample]) -> Iterator[Sequence[SiteSample]]:
+    """A task for each site, or for several where there are many: they share the reading of the shards."""
+    pages = max(1, sum(len(sample.pages) for sample in samples))
+    size = max(1, min(len(samples) // _TASKS, PAGES_PER_TASK * len(samples) // pages))
+    return (samples[start : start + size] for start in range(0, len(samples), size))
 
 
-def read(relation: Relation, task: tuple[Shard, Collection[int] | None, Sequence[tuple[str, Rule]]]) -> list[Sighting]:
-    """What some named rules read on some pages of a shard."""
-    shard, pages, rules = task
-    wrappers = [(name, rule) for name, rule in rules if isinstance(rule, Wrapper)]
-    found: list[Sighting] = []
-    for keep in sorted({wrapper.keep for _, wrapper in wrappers}):
-        by_site: dict[str, list[tuple[str, Wrapper]]] = defaultdict(list)
-        for name, wrapper in wrappers:
-            if wrapper.keep == keep:
-                by_site[wrapper.site].append((name, wrapper))
-        links = any(wrapper.is_list for _, wrapper in wrappers) or any(column.address for column in relation.columns)
-        sheet = load([(shard, pages)], keep, links)
-        of_site: dict[str, list[int]] = defaultdict(list)
-        for n, page in enumerate(sheet.pages):
-            if page.site in by_site:
-                of_site[page.site].append(n)
-        for site, numbers in of_site.items():
-            part = sheet.only(numbers)
-            for name, wrapper in by_site[site] if part.size else ():
-                found += wrapper.sightings(part, relation, name)
-    found += passages.match(
-        relation, [(name, rule) for name, rule in rules if isinstance(rule, TextPattern)], shard, pages
+def load(shards: Mapping[int, Shard], samples: Sequence[SiteSample]) -> dict[tuple[int, int], Page]:
+    """The samples' pages, by shard and number."""
+    numbers: dict[int, list[int]] = defaultdict(list)
+    for shard, page in sorted({page for sample in samples for page in sample.pages}):
+        numbers[shard].append(page)
+    return {
+        (n, number): page
+        for n, own in numbers.items()
+        for number, page in zip(own, pages_of(shards[n], own), strict=True)
+    }
+
+
+def learn_sites(task: tuple[Mapping[int, Shard], Sequence[SiteSample], Seeding]) -> list[tuple[str, Wrapper]]:
+    """The wrappers of some sites."""
+    shards, samples, seeding = task
+    pages = load(shards, samples)
+    return [(sample.site, wrapper) for sample in samples for wrapper in _learn_site(pages, sample, seeding)]
+
+
+def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seeding: Seeding) -> Iterator[Wrapper]:
+    relation, anchor = seeding.relation, seeding.relation.anchor
+    seeds = []
+    for mention in sample.mentions:
+        cells = seeding.known[mention.row]
+        if mention.spelling:
+            cells = (*cells[:anchor], (mention.spelling,), *cells[anchor + 1 :])
+        is_example = mention.row < seeding.examples and not mention.spelling
+        seeds.append(
+            Seed(pages[mention.shard, mention.page], mention.row, cells, relation, is_example, mention.is_linked)
+        )
+    is_respelled = any(mention.spelling for mention in sample.mentions)
+    for learned in learn([pages[page] for page in sample.pages], seeds, relation, is_respelled):
+        if _is_supported(learned, seeding):
+            yield learned.wrapper
+
+
+def _is_supported(learned: Learned, seeding: Seeding) -> bool:
+    relation, matches = seeding.relation, learned.wrapper.matches
+    placed = sum(match is not None for match in matches)
+    if any(match and match.foreign for match in matches):
+        return True
+    # A key alone proves nothing, unless its link leads to the rest.
+    needed = min(placed, max(2, placed - 1)) - 0.5
+    agreeing = {
+        seed.row: seed
+        for seed, values in learned.explained.items()
+        if values >= min(needed, sum(map(bool, seed.cells)) - 0.5)
+    }
+    examples = sum(seed.is_example for seed in agreeing.values())
+    if placed == 1 < len(matches) and not any(seed.is_linked for seed in agreeing.values()):
+        return seeding.lone and seeding.is_first and examples >= min(2, seeding.examples)
+    values = [matches[n] for n in relation.others]
+    is_named = bool(values) and all(match and dict(match.evidence).get("named as the column") for match in values)
+    if seeding.lone:
+        return bool(examples or (agreeing and is_named))
+    # What a page shows comes first, and with more known rows it may be found in another spelling.
+    if seeding.has_rivals and len(agreeing) < MIN_KEYS and any(m and m.fields[0].locator.embedded for m in values):
+        return False
+    is_labelled = all(match.fields[0].locator.label for match in values if match)
+    return examples >= 2 or len(agreeing) >= (2 if is_labelled else seeding.support)
+
+
+def read(
+    rules: Mapping[str, Rule],
+    sites: Mapping[str, Collection[str]],
+    relation: Relation,
+    shards: Sequence[Shard],
+    pages: pl.DataFrame,
+    executor: Executor,
+) -> list[Sighting]:
+    """All that the rules read on some rows of the directory of pages. `sites` has those of each wrapper."""
+    anywhere = [(name, rule) for name, rule in rules.items() if isinstance(rule, TextPattern)]
+    of_site: dict[str, list[tuple[str, Wrapper]]] = defaultdict(list)
+    for name, rule in rules.items():
+        for site in sites[name] if isinstance(rule, Wrapper) else ():
+            of_site[site].append((name, rule))
+    if not anywhere:
+        pages = pages.filter(pl.col("site").is_in(list(of_site)))
+    groups = pages.group_by("shard", maintain_order=True).agg("page", pl.col("site").unique(maintain_order=True))
+    work = (
+        (shards[n], numbers, {site: of_site[site] for site in own if site in of_site})
+        for n, numbers, own in groups.iter_rows()
     )
-    return found
+    return [sighting for found in executor.map(partial(_read_shard, relation, anywhere), work) for sighting in found]
+
+
+def _read_shard(
+    relation: Relation,
+    anywhere: Sequence[tuple[str, TextPattern]],
+    task: tuple[Shard, list[int], Mapping[str, list[tuple[str, Wrapper]]]],
+) -> list[Sighting]:
+    shard, numbers, wrappers = task
+    served = shard.pages(numbers).filter(pl.col("site").is_in(list(wrappers)))["page"].to_list()
+    pages = pages_of(shard, served) if served else ()
+    found = [sighting for page in pages for sighting in sightings_on(page, wrappers[page.info.site])]
+    return [*found, *passages.match(relation, anywhere, shard, numbers)]

@@ -1,7 +1,8 @@
-"""Locating: which pages mention which known rows, and from those a small sample of each site to learn from."""
+"""Mentions: which pages mention which known rows, and from those a small sample of each site to learn from."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final, NamedTuple
 
 import polars as pl
@@ -9,7 +10,10 @@ import polars as pl
 from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
 from gleanery.layout.reading import flagged
-from gleanery.miners.rows.relation import Cells, Relation, identity
+from gleanery.matching.columns import Relation
+from gleanery.parallel import Executor
+from gleanery.templates.fields import Cells
+from gleanery.text.fold import squash
 from gleanery.text.sound import sound
 
 MAX_PROBES: Final = 500_000
@@ -23,6 +27,8 @@ FOREIGN_PAGES: Final = 40
 OTHER_PAGES: Final = 6
 """More pages of the site, which show what is template and what is not."""
 MAX_MENTIONS: Final = 48
+MAX_HITS: Final = 2000
+"""Of one site, the plainest."""
 _PLAIN: Final = 2.2
 """The plainness of a key in a heading, or on its own near the top."""
 _CONFIRMED: Final = 0.7
@@ -58,17 +64,78 @@ class Hit(NamedTuple):
         return self.shard, self.page
 
 
-class Sample(NamedTuple):
-    """Some pages of one site, as (shard, page), and the known rows that each mentions."""
+class Mention(NamedTuple):
+    """A page of a sample, and a known row that it has."""
+
+    shard: int
+    page: int
+    row: int
+    spelling: str | None = None
+    """The key as the page has it, if that is in another alphabet."""
+    is_linked: bool = False
+    """Whether the row's list item links to the page."""
+    is_plain: bool = False
+    """Whether the page shows the key plainly, and a value too."""
+
+
+class SiteSample(NamedTuple):
+    """Some pages of one site, or of a family of sites, as (shard, page)."""
 
     site: str
     pages: list[tuple[int, int]]
-    mentions: list[tuple[int, int, int, bool]]
-    """The shard, the page, the row, and whether a list record of that row links to the page."""
-    spellings: dict[int, str]
-    """The keys that the site has in another alphabet."""
-    plain: frozenset[int]
-    """The rows that it shows plainly, with a value."""
+    mentions: list[Mention]
+
+
+def directory(shards: Sequence[Shard]) -> pl.DataFrame:
+    """`shard`, `page`, `id`, `url` and `site` of every page."""
+    schema = {"shard": pl.Int64, "page": pl.UInt32, "id": pl.String, "url": pl.String, "site": pl.String}
+    tables = [shard.pages().with_columns(shard=pl.lit(n, pl.Int64)).select(*schema) for n, shard in enumerate(shards)]
+    return pl.concat(tables) if tables else pl.DataFrame(schema=schema)
+
+
+def by_shard(shards: Sequence[Shard], pages: pl.DataFrame) -> list[tuple[int, tuple[Shard, list[int]]]]:
+    """Some rows of the `directory`, as a task for each shard that has any."""
+    groups = pages.group_by("shard", maintain_order=True).agg("page")
+    return [(n, (shards[n], numbers)) for n, numbers in groups.iter_rows()]
+
+
+def samples(
+    search: Callable[[tuple[Shard, list[int]]], pl.DataFrame],
+    is_news: Callable[[int, str], bool],
+    shards: Sequence[Shard],
+    pages: pl.DataFrame,
+    executor: Executor,
+) -> list[SiteSample]:
+    """A sample of each `family` in which the search has hits, among some rows of the `directory`.
+
+    `is_news` tells whether a row is known from anywhere but the page with some id.
+    """
+    work = by_shard(shards, pages)
+    if not work:
+        return []
+    found = executor.map(search, [task for _, task in work])
+    hits = (
+        pl.concat([hits.with_columns(shard=pl.lit(n, pl.Int64)) for (n, _), hits in zip(work, found, strict=True)])
+        .join(pages.select("shard", "page", "id", "family"), on=["shard", "page"])
+        .sort("plainness", "id", "row", descending=[True, False, False])
+        .filter(pl.int_range(pl.len()).over("family") < MAX_HITS)
+    )
+    of_site: dict[str, list[Hit]] = defaultdict(list)
+    for site, page, *hit in hits.select("family", "id", *Hit._fields).iter_rows():
+        if is_news(hit[2], page):
+            of_site[site].append(Hit(*hit))
+    return [_sample(site, of_site[site], own) for site, own in pages_by_family(pages, of_site).items()]
+
+
+def pages_by_family(pages: pl.DataFrame, families: Collection[str]) -> dict[str, list[tuple[int, int]]]:
+    """The shard and number of each page of some families."""
+    groups = pages.filter(pl.col("family").is_in(list(families))).group_by("family", maintain_order=True)
+    return {site: list(zip(*at, strict=True)) for site, *at in groups.agg("shard", "page").iter_rows()}
+
+
+def spread(pages: Sequence[tuple[int, int]], count: int) -> list[tuple[int, int]]:
+    """So many of the pages, evenly apart."""
+    return list(dict.fromkeys(pages[n * len(pages) // count] for n in range(count))) if pages else []
 
 
 def probes(relation: Relation, known: Mapping[int, Cells]) -> pl.DataFrame:
@@ -78,16 +145,22 @@ def probes(relation: Relation, known: Mapping[int, Cells]) -> pl.DataFrame:
     texts_only = [n for n in relation.others if not relation.columns[n].address]
     worded = ([n for n in texts_only if relation.columns[n].wordy] or texts_only)[:3]
     rows = list(known.items())[:MAX_PROBES]
-    texts = {
-        f"v{n}": [identity(cells[n][0]).partition(" ")[0] if cells[n] else None for _, cells in rows]
-        for n in (anchor, *worded)
-    }
+    texts = {f"v{n}": [squash(cells[n][0]) if cells[n] else None for _, cells in rows] for n in (anchor, *worded)}
     frame = pl.DataFrame(texts, dict.fromkeys(texts, pl.String)).with_columns(row=pl.Series([row for row, _ in rows]))
     values = [pl.col(f"v{n}") for n in worded] or [pl.lit("")]
     # A date, a number or an address may be spelled in another way, so then the row's other values are looked for too.
     is_spelled_alike = relation.columns[anchor].wordy and not relation.columns[anchor].address
     keys = pl.concat_list(f"v{anchor}", *values * (not is_spelled_alike))
-    found = frame.select("row", key=keys, values=pl.concat_list(values), group=pl.coalesce(values).fill_null(""))
+    phrases = [
+        max(re.findall(r"[ -!#-%(-.0-;?-\[\]-~]+", cells[anchor][0].lower()), key=len, default="").strip() or None
+        for _, cells in rows[:_FEW]
+    ]
+    frame = frame.with_columns(
+        words=pl.Series(phrases, dtype=pl.String).extend_constant(None, len(rows) - len(phrases))
+    )
+    found = frame.select(
+        "row", "words", key=keys, values=pl.concat_list(values), group=pl.coalesce(values).fill_null("")
+    )
     return found.explode("key").filter(pl.col("key") != "")
 
 
@@ -107,7 +180,7 @@ def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> 
     anywhere = containing(texts, "text", parts, 0.1)
     if len(keys) <= MAX_PARTS:
         nodes = nodes.filter(pl.col("page").is_in(anywhere["page"].implode()))
-    nodes = nodes.filter(~flagged(Flag.MENU)).with_columns(key=squashed)
+    nodes = nodes.filter(~flagged(Flag.MENU) | (len(probes) < _FEW)).with_columns(key=squashed)
     early = 2 / (1 + pl.col("node") / 50)
     whole = nodes.filter(pl.col("key").is_in(keys.implode())).group_by("page", "key").agg(score=1 + early.max())
     seen = pl.concat([anywhere["key"], whole["key"]]).unique()
@@ -168,7 +241,24 @@ def locate_by_sound(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | N
     )
 
 
-def sample(site: str, hits: Sequence[Hit], pages: Sequence[tuple[int, int]]) -> Sample:
+def locate_in_markup(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> pl.DataFrame:
+    """As `locate`, for a few keys that only attributes or scripts have. It takes their longest words."""
+    shard, pages = task
+    words = probes.select("row", "group", key=pl.col("words")).drop_nulls()
+    found = pl.col("html").str.extract_many(
+        words["key"].unique().implode(), ascii_case_insensitive=True, overlapping=True
+    )
+    return (
+        shard.html(pages)
+        .select("page", key=found.list.eval(pl.element().str.to_lowercase()).list.unique())
+        .explode("key")
+        .join(words, on="key")
+        .join(shard.pages(pages).select("page", "site"), on="page")
+        .select("site", "page", "row", "group", plainness=_PLAIN, confirmed=True, spelling=pl.lit(None, pl.String))
+    )
+
+
+def _sample(site: str, hits: Sequence[Hit], pages: Sequence[tuple[int, int]]) -> SiteSample:
     """Choose among a site's `pages`. The plainest hit is first."""
     headed = [hit.confirmed for hit in hits if hit.plainness - hit.confirmed >= _PLAIN]
     is_foreign = sum(headed) < _CONFIRMED * len(headed)
@@ -177,17 +267,12 @@ def sample(site: str, hits: Sequence[Hit], pages: Sequence[tuple[int, int]]) -> 
         chosen |= _spread(_in_groups(hits), FOREIGN_PAGES)
     # The hits that the pages were chosen for come first, so that one long list cannot crowd out the other pages.
     kept = list(dict.fromkeys([*chosen.values(), *(hit for hit in hits if hit.at in chosen)]))
-    others = [page for page in pages[:: max(1, len(pages) // OTHER_PAGES)] if page not in chosen][:OTHER_PAGES]
-    del kept[MAX_MENTIONS * (1 + is_foreign) :]
-    mentions = [(*hit.at, hit.row, False) for hit in kept]
-    plain = frozenset(hit.row for hit in kept if hit.confirmed and hit.plainness >= _PLAIN + 1)
-    return Sample(
-        site,
-        sorted([*chosen, *others]),
-        mentions,
-        {hit.row: hit.spelling for hit in reversed(kept) if hit.spelling},
-        plain,
-    )
+    others = spread([page for page in pages if page not in chosen], max(OTHER_PAGES, SAMPLE_PAGES + 4 - len(chosen)))
+    mentions = [
+        Mention(*hit.at, hit.row, hit.spelling, is_plain=hit.confirmed and hit.plainness >= _PLAIN + 1)
+        for hit in kept[: MAX_MENTIONS * (1 + is_foreign)]
+    ]
+    return SiteSample(site, sorted([*chosen, *others]), mentions)
 
 
 def _spread(hits: Sequence[Hit], limit: int) -> dict[tuple[int, int], Hit]:

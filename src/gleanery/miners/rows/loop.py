@@ -1,0 +1,333 @@
+"""The loop: known rows lead to patterns, and patterns to more rows, until nothing is new."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import Final, NamedTuple
+
+import msgspec
+import polars as pl
+from xxhash import xxh3_64_hexdigest
+
+from gleanery.corpus.families import families, usual_paths
+from gleanery.corpus.page import host
+from gleanery.corpus.shard import Shard
+from gleanery.matching.columns import Relation
+from gleanery.miners.rows import dipre, mentions, passages, tasks
+from gleanery.miners.rows.confidence import Fusion, Origin, fuse
+from gleanery.miners.rows.groups import Group
+from gleanery.miners.rows.mentions import Mention, SiteSample
+from gleanery.miners.rows.sightings import Sighting, join_linked
+from gleanery.miners.rows.tasks import Rule, Seeding
+from gleanery.page.search import plain_address
+from gleanery.parallel import Executor
+from gleanery.results import MIN_CONFIDENCE
+from gleanery.templates.fields import Cells
+from gleanery.templates.wrappers import Wrapper
+
+MAX_ROUNDS: Final = 12
+TRUSTED: Final = 0.7
+"""The confidence from which a row may teach."""
+KEPT: Final = 0.65
+"""A pattern with less agreement is dropped with its rows. One row that agrees and none against give two thirds."""
+CONTRADICTED: Final = 0.3
+"""The same for a pattern that needs no agreement, and has half where nothing bears on it."""
+MANY_ROWS: Final = 100
+"""Among this many known rows, two fit some place by chance, so a pattern must then read three, or two with labels."""
+RETRY: Final = 1.1
+RETRY_SITE: Final = 1.5
+"""A way that taught nothing is tried again once this many times as many rows are known, in all and on a site."""
+MAX_TEXT_ROWS: Final = 20_000
+"""Known rows that are looked for in text, the surest first."""
+_TEACHERS: Final = 10
+
+
+class Found(NamedTuple):
+    """A new rule, and the family of sites that it is for."""
+
+    site: str
+    rule: Rule
+    confidence: float | None = None
+    is_alike: bool = False
+    """Whether it was matched by likeness alone, so that known rows may still contradict it."""
+
+
+class Loop:
+    """The state of one run."""
+
+    def __init__(
+        self, relation: Relation, examples: Sequence[Cells], shards: Sequence[Shard], executor: Executor
+    ) -> None:
+        self.relation, self.examples, self.shards, self.executor = relation, examples, shards, executor
+        self.paths = usual_paths(shards, executor)
+        self.families = families(self.paths)
+        self.pages = mentions.directory(shards).with_columns(family=pl.col("site").replace(self.families))
+        self.rules: dict[str, Rule] = {}
+        self.origins: dict[str, Origin] = {}
+        self.growth: list[int] = []
+        self.sightings: list[Sighting] = []
+        self.rejected: list[tuple[Found, float]] = []
+        """The rules that were dropped, each with its agreement."""
+        self.fusion: Fusion = fuse([], relation, {}, examples)
+        self._known = self.fusion.rows
+        self._tried: set[str] = set()
+        self._failed: dict[int, int] = {}
+        self._studied: dict[str, dict[int, int]] = defaultdict(dict)
+
+    def use_key(self, relation: Relation) -> None:
+        """Tell the rows apart by other columns from now on."""
+        self.relation = relation
+        self._fuse()
+
+    def sites_of(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """The sites that each of these patterns reads."""
+        members: dict[str, list[str]] = defaultdict(list)
+        for site, family in self.families.items():
+            members[family].append(site)
+        return {name: members[self.origins[name].site] for name in names}
+
+    def paper_round(self) -> bool:
+        """One round of DIPRE as published. False if it found no new pattern."""
+        return self.adopt(self._text_patterns(self.pages, in_markup=True), self.pages, prune=False)
+
+    def round(self) -> bool:
+        """One round. The surest way that still finds a pattern is taken. False if none does."""
+        progress = len(self._known) + len(self.examples) - len(self._lost())
+        for n, way in enumerate(self._ways()):
+            if progress >= RETRY * self._failed.get(n, 0):
+                found = way()
+                # Wrappers come a few templates at a time. Text is searched whole, so a second search needs news too.
+                if not found or way == self._read_text:
+                    self._failed[n] = progress
+                if found:
+                    return True
+        return False
+
+    def served(self) -> set[str]:
+        """The families of sites that have a wrapper."""
+        return {self.origins[name].site for name, rule in self.rules.items() if isinstance(rule, Wrapper)}
+
+    def _lost(self) -> set[int]:
+        """The examples that no page has been found to state."""
+        return {n for n in range(len(self.examples)) if not self._known[n].sightings}
+
+    def _cells(self) -> dict[int, Cells]:
+        return dict(enumerate([*self.examples, *(row.cells for row in self._known[len(self.examples) :])]))
+
+    def _ways(self) -> list[Callable[[], bool]]:
+        served, lost, known = self.served(), self._lost(), self._cells()
+        whole = [name for name, rule in self.rules.items() if isinstance(rule, Wrapper) and all(rule.matches)]
+        unread = self._without(s for s in self.sightings if all(s.cells) or (s.is_listed and s.pattern in whole))
+        # A lost example may be a variant, on a page whose other items were read.
+        unread = self.pages if lost and len(self.growth) == 1 else unread
+        unserved = unread.filter(~pl.col("family").is_in(served))
+        probes = cache(partial(mentions.probes, self.relation, known))
+
+        @cache
+        def seeded() -> list[SiteSample]:
+            return self._with_linked(self._samples(partial(mentions.locate, probes()), unread), unread)
+
+        def lone() -> list[SiteSample]:
+            """The sites that have just one example, or show just one other row plainly."""
+            return [
+                sample._replace(mentions=[m for m in sample.mentions if m.row < len(self.examples) or m.is_plain])
+                for sample in seeded()
+                if sample.site not in served or any(m.row in lost or m.is_linked for m in sample.mentions)
+            ]
+
+        def in_markup() -> list[SiteSample]:
+            wanted = probes().filter(pl.col("row").is_in(lost))
+            return self._samples(partial(mentions.locate_in_markup, wanted), unserved) if len(wanted) else []
+
+        def by_sound() -> list[SiteSample]:
+            return self._samples(partial(mentions.locate_by_sound, probes()), unserved)
+
+        def way(number: int, samples: Callable[[], list[SiteSample]], least: int) -> Callable[[], bool]:
+            return lambda: self.adopt(self._wrappers(number, samples(), known, least), unread)
+
+        return [way(0, seeded, 2), way(1, lone, 1), way(2, in_markup, 1), way(3, by_sound, 2), self._read_text]
+
+    def _samples(
+        self, search: Callable[[tuple[Shard, list[int]]], pl.DataFrame], pages: pl.DataFrame
+    ) -> list[SiteSample]:
+        def is_news(number: int, page: str) -> bool:
+            # Skip rows that came only from this page: they would confirm themselves.
+            row = self._known[number]
+            return row.example is not None or any(sighting.page.id != page for sighting in row.sightings)
+
+        return mentions.samples(search, is_news, self.shards, pages, self.executor)
+
+    def _with_linked(self, samples: list[SiteSample], pages: pl.DataFrame) -> list[SiteSample]:
+        """Add the pages that the examples' list items link to for the values that they lack."""
+        examples = enumerate(self._known[: len(self.examples)])
+        links = {s.link: n for n, row in examples for s in row.sightings if s.link and not all(row.cells)}
+        found = {sample.site: sample for sample in samples}
+        for shard, page, url, site in pages.select("shard", "page", "url", "family").iter_rows() if links else ():
+            if (row := links.get(plain_address(url))) is not None:
+                own = found.get(site, SiteSample(site, [], []))
+                linked = Mention(shard, page, row, is_linked=True)
+                others = [m for m in own.mentions if m.is_linked or m[:3] != linked[:3]]
+                found[site] = SiteSample(site, sorted({*own.pages, (shard, page)}), [linked, *others])
+        return list(found.values())
+
+    def _support(self) -> int:
+        return 2 if len(self._known) < MANY_ROWS else 3
+
+    def _without(self, sightings: Iterable[Sighting]) -> pl.DataFrame:
+        """The pages on which no wrapper made one of these sightings with confidence."""
+        wrappers = {name for name, rule in self.rules.items() if isinstance(rule, Wrapper)}
+        pages = [s.page.id for s in sightings if s.pattern in wrappers and s.confidence >= MIN_CONFIDENCE]
+        return self.pages.filter(~pl.col("id").is_in(pl.Series(pages, dtype=pl.String).implode()))
+
+    def _wrappers(self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int) -> Iterator[Found]:
+        fresh = []
+        for sample in samples:
+            rows, studied = len({mention.row for mention in sample.mentions}), self._studied[sample.site]
+            if rows >= max(least, RETRY_SITE * studied.get(way, 0)):
+                studied[way] = rows
+                fresh.append(sample)
+        work = (
+            (
+                {n: self.shards[n] for sample in some for n, _ in sample.pages},
+                some,
+                Seeding(
+                    self.relation,
+                    {m.row: known[m.row] for s in some for m in s.mentions},
+                    len(self.examples),
+                    self._support(),
+                    least == 1,
+                    not self.rules,
+                    len(samples) > 1,
+                ),
+            )
+            for some in tasks.in_batches(fresh)
+        )
+        return (Found(*found) for batch in self.executor.map(tasks.learn_sites, work) for found in batch)
+
+    def _read_text(self) -> bool:
+        """Running text is read on the pages where layout gave nothing."""
+        bare = self.pages if self._lost() and len(self.growth) < 2 else self._without(self.sightings)
+        # A site that has no layout for its rows may still use a phrase that the examples' own pages teach.
+        has_bare_site = bool(set(bare["family"].unique()) - self.served())
+        teachers = self._known[: min(len(self.examples), _TEACHERS)] if has_bare_site else []
+        stating = [sighting.page.id for row in teachers for sighting in row.sightings[:2]]
+        searched = self.pages.filter(pl.col("id").is_in(bare["id"].implode()) | pl.col("id").is_in(stating))
+        return len(bare) > 0 and self.adopt(
+            self._text_patterns(searched, in_markup=False), bare if not self._lost() and not stating else searched
+        )
+
+    def _text_patterns(self, pages: pl.DataFrame, in_markup: bool) -> Iterator[Found]:
+        rows = [row.cells for row in self.fusion.rows] if in_markup else list(self._cells().values())
+        search = partial(
+            passages.find_occurrences, self.relation, passages.wanted(self.relation, rows[:MAX_TEXT_ROWS]), in_markup
+        )
+        work = [task for _, task in mentions.by_shard(self.shards, pages)]
+        occurrences = [occurrence for found in self.executor.map(search, work) for occurrence in found]
+        served = self.served()
+        for pattern in dipre.generate(
+            occurrences, self.relation, self.examples, in_markup, 2 if in_markup else self._support()
+        ):
+            # Where a site has a layout for its rows, mere punctuation elsewhere on it means something else.
+            if in_markup or pattern.is_worded() or self.families.get(host(pattern.url_prefix)) not in served:
+                yield Found("", pattern)
+
+    def adopt(self, found: Iterable[Found], pages: pl.DataFrame, prune: bool = True) -> bool:
+        """Read `pages` with the new rules, keep those that add something and hold up, and tell whether any do."""
+        named = {xxh3_64_hexdigest(msgspec.json.encode(one[:2]))[:10]: one for one in found}
+        new = {name: one for name, one in named.items() if name not in self._tried}
+        if not new:
+            return False
+        self._tried |= new.keys()
+        before, lost = self._filled_cells(), self._lost()
+        for name, (site, rule, confidence, _) in new.items():
+            foreign = [n for n, m in enumerate(rule.matches) if m and m.foreign] if isinstance(rule, Wrapper) else []
+            self.rules[name], self.origins[name] = rule, Origin(len(self.growth) + 1, site, tuple(foreign), confidence)
+        rules = {name: one.rule for name, one in new.items()}
+        read = tasks.read(rules, self.sites_of(new), self.relation, self.shards, pages, self.executor)
+        self.sightings = _without_repeats([*self.sightings, *read], self.relation.anchor)
+        self._fuse()
+        self._trust_first_readers([self._known[n] for n in lost], new)
+        weak = {
+            name
+            for name in self.rules
+            if prune and not self.origins[name].confidence and self.fusion.agreement[name] < KEPT
+        }
+        weak |= {name for name, one in new.items() if one.is_alike and self.fusion.agreement[name] < CONTRADICTED}
+        self.rejected += [(new[name], self.fusion.agreement[name]) for name in new if name in weak]
+        idle = new.keys() - {
+            s.pattern
+            for row in self.fusion.rows
+            for s in row.sightings
+            if s.confidence >= MIN_CONFIDENCE or row.example is not None
+        }
+        self._drop({*weak, *idle})
+        if self._filled_cells() <= before:
+            self._drop(new.keys() & self.rules.keys())
+        if new.keys().isdisjoint(self.rules):
+            return False
+        for name in new.keys() & self.rules.keys():
+            self._studied.pop(self.origins[name].site, None)
+        self.growth.append(sum(bool(row.sightings) and row.confidence >= MIN_CONFIDENCE for row in self.fusion.rows))
+        return True
+
+    def _trust_first_readers(self, examples: Sequence[Group], new: Iterable[str]) -> None:
+        """The wrapper that reads most of the new examples shows what the user means, however its keys repeat."""
+        wrappers = [name for name in new if isinstance(self.rules[name], Wrapper)]
+        unread = [row.patterns() for row in examples]
+        while wrappers and any(name in readers for readers in unread for name in wrappers):
+            best = max(
+                wrappers, key=lambda name: (sum(name in readers for readers in unread), self.fusion.agreement[name])
+            )
+            unread = [readers for readers in unread if best not in readers]
+            self.origins[best] = self.origins[best]._replace(confidence=1.0)
+        if len(unread) < len(examples):
+            self._fuse()
+
+    def _filled_cells(self) -> int:
+        rows = self.fusion.rows
+        return sum(
+            len(s.cells) - s.cells.count(())
+            for row in rows
+            for s in row.sightings
+            if s.confidence >= MIN_CONFIDENCE or row.example is not None
+        )
+
+    def _fuse(self) -> None:
+        self.fusion = fuse(join_linked(self.sightings, self.relation), self.relation, self.origins, self.examples)
+        needed = min(2, len(self.relation.columns))
+        given = sorted((row for row in self.fusion.rows if row.example is not None), key=lambda row: row.example or 0)
+        sure = (
+            r
+            for r in self.fusion.rows
+            if r.example is None and r.confidence >= TRUSTED and sum(map(bool, r.cells)) >= needed
+        )
+        self._known = [*given, *sorted(sure, key=lambda row: -row.confidence)]
+
+    def _drop(self, names: set[str]) -> None:
+        for name in names:
+            del self.rules[name], self.origins[name]
+        if names:
+            self.sightings = [sighting for sighting in self.sightings if sighting.pattern in self.rules]
+            self._fuse()
+
+
+def _without_repeats(sightings: list[Sighting], anchor: int) -> list[Sighting]:
+    """One sighting for each page about a thing, and for each item: the earliest, unless a later one is sure and fuller."""
+
+    def worth(sighting: Sighting) -> tuple[bool, int]:
+        return sighting.confidence >= MIN_CONFIDENCE, -sighting.cells.count(())
+
+    kept: dict[tuple[object, ...], Sighting] = {}
+    for n, sighting in enumerate(sightings):
+        place = sighting.places[anchor]
+        is_text = sighting.confidence == 1
+        at = (
+            (n,)
+            if is_text
+            else (sighting.page.id, *((place.node, sighting.cells[anchor]) if sighting.is_listed and place else ()))
+        )
+        if at in kept and kept[at].pattern == sighting.pattern:
+            at = (n,)
+        if at not in kept or worth(sighting) > worth(kept[at]):
+            kept[at] = sighting
+    return list(kept.values())
