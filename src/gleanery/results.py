@@ -1,5 +1,6 @@
 """What a miner returns. These records are also the lines of a `.jsonl` result."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -95,6 +96,26 @@ class Query(Struct, frozen=True):
     """Whether to go past the engine's cap on results by recursive query expansion."""
 
 
+class Notice(Struct, frozen=True):
+    """A warning: something about a result that looks wrong."""
+
+    kind: str
+    problem: str
+    advice: str
+    """What to try."""
+    site: str = ""
+    column: str = ""
+    url: str = ""
+    """A page to look at."""
+    is_alarm: bool = False
+    """Whether `apply` left values out because the pages have changed. The command then exits with 3."""
+
+    @property
+    def line(self) -> str:
+        """As the summary has it."""
+        return f"Warning: {self.problem}.{f' See {self.url} .' if self.url else ''} {self.advice}."
+
+
 class Findings(Struct, frozen=True):
     """A miner's answer, best row first."""
 
@@ -108,5 +129,13 @@ class Findings(Struct, frozen=True):
     """The number of rows after each round."""
     queries: list[Query] = []
     """Searches that could bring more pages, most promising first."""
+    warnings: list[Notice] = []
+    explanation: list[str] = []
+    """Lines for `--explain`: each match's score, and what was rejected."""
     corrections: dict[str, Any] = {}
     """The user's corrections that were applied, as plain data in the form of a corrections file."""
+
+    def fill(self) -> dict[str, float]:
+        """The share of the rows that have a value in each column."""
+        filled = Counter(column for row in self.rows for column, value in row.values.items() if value)
+        return {column: filled[column] / max(1, len(self.rows)) for column in self.columns}

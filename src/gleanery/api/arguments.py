@@ -1,6 +1,5 @@
 """A question's arguments, from the forms in which people give them to those that the miners take."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -96,18 +95,32 @@ def decisions(schema: "SchemaSource | Table | None") -> "Schema | None":
 
 
 def rows_question(
-    examples: TableSource,
+    examples: "TableSource | None",
     key: str | Sequence[str],
     value_patterns: Mapping[str, str] | None,
     method: Method,
     min_confidence: float,
+    alike: bool = True,
+    pick: int = 1,
 ) -> "rows.Question":
     """What `rows` is asked."""
     from gleanery.miners import rows
 
     check(method, min_confidence)
+    if examples is None:
+        if key or value_patterns or method == "paper":
+            raise UsageError("--key, --value-pattern and --method paper need examples")
+        return rows.Question((), (), min_confidence=min_confidence, pick=pick)
+    if pick != 1:
+        raise UsageError(
+            "--pick chooses among the tables that are found with no examples; leave it or the examples out"
+        )
     table, patterns = read_table(examples), dict(value_patterns or {})
-    return rows.Question(tuple(table.columns), tuple(table.rows), several(key), patterns, method, min_confidence)
+    if not table.columns:
+        raise InputError("the examples have no rows; give a header and a few rows")
+    return rows.Question(
+        tuple(table.columns), tuple(table.rows), several(key), patterns, method, min_confidence, alike=alike
+    )
 
 
 def pick(findings: Findings, wanted: Sequence[str], min_fill: float = 0) -> Findings:
@@ -117,8 +130,8 @@ def pick(findings: Findings, wanted: Sequence[str], min_fill: float = 0) -> Find
     columns = dict.fromkeys(_named_columns(findings, wanted) if wanted else findings.columns)
     summary = findings.summary
     if min_fill:
-        filled = Counter(column for row in findings.rows for column, value in row.values.items() if value)
-        kept = dict.fromkeys(column for column in columns if filled[column] / len(findings.rows) >= min_fill)
+        fill = findings.fill()
+        kept = dict.fromkeys(column for column in columns if fill[column] >= min_fill)
         summary = [*summary, f"Columns dropped by --min-fill: {len(columns) - len(kept):,} of {len(columns):,}."]
         columns = kept
 

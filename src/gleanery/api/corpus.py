@@ -64,8 +64,10 @@ class Corpus:
 
     def rows(
         self,
-        examples: "TableSource",
+        examples: "TableSource | None" = None,
         *,
+        pick: int = 1,
+        alike: bool = True,
         key: str | Sequence[str] = (),
         value_patterns: Mapping[str, str] | None = None,
         method: Method = "default",
@@ -79,15 +81,16 @@ class Corpus:
         save_patterns: str | Path | None = None,
         **search: Unpack[SearchOptions],
     ) -> Result:
-        """Every row like the examples: a file, a list of dicts or a data frame.
+        """Every row like the examples: a file, a list of dicts or a data frame. With none, the pages' main table.
 
         `key` names the columns that tell one row from another. `value_patterns` gives a column a regular expression.
+        Without `alike`, a site must share rows with another. With no examples, `pick` chooses among the pages' tables.
         """
         from gleanery.miners.rows import mine
 
         steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
-        table = steering.teach(examples, key)
-        question = arguments.rows_question(table, key, value_patterns, method, min_confidence)
+        table = None if examples is None else steering.teach(examples, key)
+        question = arguments.rows_question(table, key, value_patterns, method, min_confidence, alike, pick)
         return self._ask(partial(mine, question), steering, [table], search, ("rows", save_patterns), columns, typed)
 
     def names(
@@ -160,6 +163,7 @@ class Corpus:
         min_fill: float = 0,
         typed: bool = False,
         merge: bool = True,
+        alike: bool = True,
         wrong: "WrongSource | None" = None,
         corrections: "CorrectionsSource | None" = None,
         include: str | Sequence[str] = (),
@@ -178,7 +182,7 @@ class Corpus:
         arguments.check(min_confidence=min_confidence)
         steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
         table, edited = None if examples is None else steering.teach(examples, key), arguments.loaded_schema(schema)
-        rows = None if table is None else arguments.rows_question(table, key, None, "default", min_confidence)
+        rows = None if table is None else arguments.rows_question(table, key, None, "default", min_confidence, alike)
         decided = arguments.decisions(edited)
         question = Question(rows, type, arguments.several(labels), decided, min_confidence, merge, steering.revise())
         saving: _Saving = ("table", save_patterns)
@@ -198,7 +202,7 @@ class Corpus:
         exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
     ) -> Result:
-        """Run saved patterns on these pages. The summary names each site whose yield has collapsed."""
+        """Run saved patterns on these pages. The result's `warnings` name each field that moved or was lost."""
         arguments.check(min_confidence=min_confidence)
         steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
         saved = patterns.read(Path(patterns_file))
@@ -217,6 +221,8 @@ class Corpus:
         typed: bool = False,
         min_fill: float = 0,
     ) -> Result:
+        from gleanery.api import summary
+
         arguments.check(min_fill=min_fill)
         inputs = [self.path, *inputs, *steering.inputs]
         job, file = saving or ("rows", None)
@@ -228,12 +234,13 @@ class Corpus:
             shards, notes = steering.scope.narrow(shards)
             findings = miner(shards, executor)
             learned[:] = [patterns.describe(job, findings, shards)] if file else []
-            return replace(findings, summary=[*notes, *findings.summary])
+            warnings = [*findings.warnings, *summary.block_pages(findings, shards)]
+            return replace(findings, summary=[*notes, *findings.summary], warnings=warnings)
 
         with self._executor() as executor:
             findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search)), inputs)
         findings = steering.correct(findings)
         if file:
             write_json(Path(file), learned[0])
-        picked = arguments.pick(findings, arguments.several(columns), min_fill)
+        picked = summary.led_by_result(arguments.pick(findings, arguments.several(columns), min_fill))
         return Result(picked, typed=typed, inputs=inputs, origin=Origin(findings, steering.key))

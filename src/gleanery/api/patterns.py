@@ -13,15 +13,16 @@ from msgspec.structs import replace
 from gleanery.corpus.shard import Shard
 from gleanery.errors import InputError
 from gleanery.parallel import Executor
-from gleanery.results import Findings, Pattern, Row
+from gleanery.results import MIN_CONFIDENCE, Findings, Notice, Pattern, Row
 from gleanery.spool import Spool
+from gleanery.text.wording import listed
 
 if TYPE_CHECKING:
     from gleanery.table.revising import Revise
 
 Job: TypeAlias = Literal["rows", "records", "table"]
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 COLLAPSED: Final = 0.6
 """A site's yield has collapsed below this share of what it was. Losing one column of two halves it."""
 
@@ -88,7 +89,11 @@ def apply(
     read = found.rows if merge or saved.job == "table" else _unmerged(found.rows)
     rows = Spool(Row, (row for row in read if row.confidence >= min_confidence)).items()
     columns = list(dict.fromkeys((*saved.columns, *found.columns)))
-    return replace(found, columns=columns, rows=rows, summary=list(_summary(saved, _yields(found, shards), len(rows))))
+    now = _yields(found, shards)
+    named = {notice.site for notice in found.warnings if notice.is_alarm}
+    collapsed = [notice for notice in _collapsed(saved, now) if notice.site not in named]
+    summary = list(_summary(saved, now, len(rows)))
+    return replace(found, columns=columns, rows=rows, summary=summary, warnings=[*found.warnings, *collapsed])
 
 
 def _unmerged(rows: Sequence[Row]) -> Iterator[Row]:
@@ -101,22 +106,22 @@ def _yields(findings: Findings, shards: Sequence[Shard]) -> dict[str, Yield]:
     values: Counter[str] = Counter()
     for row in findings.rows:
         for item in row.evidence:
-            values[item.site] += sum(map(bool, item.values.values()))
+            values[item.site] += (row.confidence >= MIN_CONFIDENCE) * sum(map(bool, item.values.values()))
     return {site: Yield(pages[site], values[site]) for site in sorted(pages)}
 
 
-def _summary(saved: PatternFile, now: dict[str, Yield], rows: int) -> Iterator[str]:
+def _collapsed(saved: PatternFile, now: dict[str, Yield]) -> Iterator[Notice]:
+    """A site that gives less may only have more pages of other kinds. One that gives nothing has changed."""
     for site, then in saved.sites.items():
         if site in now and (rate := now[site].values / now[site].pages) < COLLAPSED * then.values / then.pages:
-            yield (
-                f"Collapsed: {site} gives {rate:.1f} values a page, and gave {then.values / then.pages:.1f}. "
-                "If it was redesigned, learn its patterns again."
+            problem = f"{site} gives {rate:.1f} values a page, and gave {then.values / then.pages:.1f}"
+            yield Notice(
+                "collapsed", problem, "If it was redesigned, learn its patterns again", site, is_alarm=not rate
             )
+
+
+def _summary(saved: PatternFile, now: dict[str, Yield], rows: int) -> Iterator[str]:
     if unknown := [site for site, found in now.items() if site not in saved.sites and not found.values]:
-        yield f"No patterns for {', '.join(unknown[:10])}{' and more' * (len(unknown) > 10)}."
-    giving = sum(bool(found.values) for found in now.values())
-    yield (
-        f"{rows:,} rows from {giving:,} sites."
-        if rows
-        else "Nothing found: " + ("no page fits the patterns." if now else "the corpus has no pages.")
-    )
+        yield f"No patterns for {listed(unknown)}."
+    if not rows:
+        yield "Nothing found: " + ("no page fits the patterns." if now else "the corpus has no pages.")

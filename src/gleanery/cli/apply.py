@@ -47,7 +47,7 @@ def apply(
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
-    """Run saved patterns on new pages, and name each site whose yield has collapsed.
+    """Run saved patterns on new pages, and exit with 3 if a site has changed so that values are missing.
 
     Example: gleanery apply patterns.json ./new-pages -o table.csv
     """

@@ -17,6 +17,8 @@ from gleanery.output.terminal import printable
 if TYPE_CHECKING:
     from gleanery.output.result import Result
 
+CHANGED = 3
+"""The exit code when a result was written without values that changed pages no longer give."""
 TERMINAL_ROWS = 40
 """About a screen. Whoever wants more pipes the result or writes a file."""
 
@@ -61,6 +63,7 @@ def deliver(
     output: Path | None,
     inputs: Iterable[Path | None],
     formats: Collection[str] = FORMATS,
+    explain: bool = False,
 ) -> None:
     """Check that `output` can be written and is none of the `inputs`, then ask the question and hand over."""
     if output:
@@ -69,7 +72,9 @@ def deliver(
         _check_stdout()
     result = question()
     notes = _save(result, output) if output else _show(result)
-    say([*result.summary, *notes])
+    say([*result.summary, *(result.explanation if explain else ()), *notes])
+    if any(notice.is_alarm for notice in result.warnings):
+        raise SystemExit(CHANGED)
 
 
 def _save(result: "Result", output: Path) -> list[str]:

@@ -49,3 +49,5 @@ MinFill = Annotated[
     float, Option(min=0, max=1, metavar="SHARE", help="Drop the columns that fewer than this share of rows fill.")
 ]
 NoMerge = Annotated[bool, Option("--no-merge", help="Give a row for each record, under the merged columns.")]
+Explain = Annotated[bool, Option("--explain", help="Also print what was learned and rejected, with the scores.")]
+NoAlike = Annotated[bool, Option("--no-alike", help="Read only the sites that share rows with the examples' site.")]

@@ -14,6 +14,7 @@ from gleanery.cli.options import (
     CorpusArgument,
     Corrections,
     ExcludePages,
+    Explain,
     IncludePages,
     MinConfidence,
     Output,
@@ -36,6 +37,7 @@ def _shared(
     context: Context,
     output: Output = None,
     sources: Sources = False,
+    explain: Explain = False,
     wrong: Wrong = None,
     corrections: Corrections = None,
     include: IncludePages = None,
@@ -66,7 +68,7 @@ def _shared(
         )
         return (result.with_sources() if sources else result).with_rerun(rerun_of(context))
 
-    deliver(answer, output, [*inputs, *(wrong or ())])
+    deliver(answer, output, [*inputs, *(wrong or ())], explain=explain)
 
 
 def question(command: Callable[..., "Result"]) -> Callable[..., None]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from gleanery.cli.options import Columns, Key, MethodOption, SavePatterns, Typed
+from gleanery.cli.options import Columns, Key, MethodOption, NoAlike, SavePatterns, Typed
 from gleanery.cli.question import question
 from gleanery.errors import UsageError
 
@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 @question
 def rows(
     corpus: "Corpus",
-    examples: Annotated[Path, Argument(metavar="EXAMPLES", help="A table of a few rows, with a header.")],
+    examples: Annotated[
+        Path | None, Argument(metavar="[EXAMPLES]", help="A table of a few rows, with a header.")
+    ] = None,
+    pick: Annotated[int, Option(metavar="N", help="With no examples: which of the tables found.")] = 1,
+    no_alike: NoAlike = False,
     key: Key = None,
     value_pattern: Annotated[
         list[str] | None, Option(metavar="COLUMN=REGEX", help="What a column's values look like. Repeat it.")
@@ -27,7 +31,7 @@ def rows(
     save_patterns: SavePatterns = None,
     **shared: Any,
 ) -> "Result":
-    """Find every row like a few examples.
+    """Find every row like a few examples, or with none the pages' main table.
 
     Example: gleanery rows ./corpus examples.csv -o rows.csv
     """
@@ -36,6 +40,8 @@ def rows(
     patterns = {column: regex for column, _, regex in (text.partition("=") for text in value_pattern or ())}
     return corpus.rows(
         examples,
+        pick=pick,
+        alike=not no_alike,
         key=key or (),
         value_patterns=patterns,
         method=method,

@@ -5,7 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from gleanery.cli.options import Columns, Key, Labels, MinFill, NoMerge, SavePatterns, SchemaOption, Typed, TypeOption
+from gleanery.cli.options import (
+    Columns,
+    Key,
+    Labels,
+    MinFill,
+    NoAlike,
+    NoMerge,
+    SavePatterns,
+    SchemaOption,
+    Typed,
+    TypeOption,
+)
 from gleanery.cli.question import question
 
 if TYPE_CHECKING:
@@ -24,6 +35,7 @@ def table(
     min_fill: MinFill = 0,
     typed: Typed = False,
     no_merge: NoMerge = False,
+    no_alike: NoAlike = False,
     save_patterns: SavePatterns = None,
     **shared: Any,
 ) -> "Result":
@@ -41,6 +53,7 @@ def table(
         min_fill=min_fill,
         typed=typed,
         merge=not no_merge,
+        alike=not no_alike,
         save_patterns=save_patterns,
         **shared,
     )

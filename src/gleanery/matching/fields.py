@@ -18,7 +18,7 @@ from gleanery.templates.alignment import AlignedField, read_field
 from gleanery.templates.cuts import Cut
 from gleanery.templates.fields import Cell, Field
 from gleanery.templates.locators import Locator
-from gleanery.templates.names import words_of
+from gleanery.templates.names import names_at
 from gleanery.templates.profiles import Profile
 from gleanery.templates.structure import context_of, usual
 from gleanery.templates.wrappers import Match
@@ -161,8 +161,6 @@ def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candid
     alike = [value for value in values if value[0] in sample.seeds or sample.weights[value[0]] > 0.5]
     profile = Profile.of(text for _, text, _ in alike)
     context = usual([context_of(sample.items[n].page, element) for n, _, element in alike], 0.3)
-    locator = main.field.locator
-    marks = (token for token in context if token.startswith((".", "[")))
     return Match(
         (*(one.field for one in found), *(variants(sample, main, profile) if len(found) == 1 else ())),
         profile,
@@ -170,8 +168,9 @@ def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candid
         round(sum(sample.weights[n] for n, _, _ in values) / sum(sample.weights), 2),
         round(_agreed_share(ranked), 2),
         _spares(ranked),
-        tuple(sorted(words_of(" ".join((locator.label, locator.attribute, *marks))))),
+        tuple(sorted(names_at(main))),
         breakdown(MODEL, best.features),
+        tuple(islice(((c.field, round(c.score, 1)) for c in ranked if c.cells != best.cells), 1)),
     )
 
 

@@ -19,7 +19,7 @@ from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.alignment import align
 from gleanery.templates.fields import Cells
 from gleanery.templates.items import Item, Template
-from gleanery.templates.structure import parts_of, usual
+from gleanery.templates.structure import parts_of, size_of, usual
 from gleanery.templates.wrappers import Match, Reading, Wrapper
 
 MAX_TEMPLATES: Final = 4
@@ -204,7 +204,13 @@ def fit(sample: Sample, relation: Relation) -> Learned | None:
             taken.append(list(zip(ranked[0].cells, ranked[0].spans, strict=True)))
     if not any(matches):
         return None
-    wrapper = Wrapper(sample.template, tuple(matches), key, _parts(sample, matches))
+    wrapper = Wrapper(
+        sample.template,
+        tuple(matches),
+        key,
+        _parts(sample, matches),
+        size_of(sample.items) if sample.template.is_list else 0,
+    )
     readings = [reading for page in pages for reading in wrapper.read(page)]
     return Learned(wrapper, sample, readings, _explained(sample, matches, relation), rivals, items)
 

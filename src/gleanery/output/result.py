@@ -41,6 +41,9 @@ class Result:
         self.columns = findings.columns
         self.rows = findings.rows
         self.summary = findings.summary
+        self.warnings = findings.warnings
+        self.explanation = findings.explanation
+        self.patterns = findings.patterns
         self._typed = typed
         self._sources = sources
         self._origin = origin
@@ -50,6 +53,11 @@ class Result:
     def view(self) -> View:
         """The columns and cells that frames and files show."""
         return View(self.findings, typed=self._typed, sources=self._sources)
+
+    @cached_property
+    def fill(self) -> dict[str, float]:
+        """The share of the rows that have a value in each column."""
+        return self.findings.fill()
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)

@@ -83,6 +83,8 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
         patterns=[*listed.patterns, *described.patterns, *table.patterns],
         growth=[*(min(count, len(table.rows)) for count in listed.growth or described.growth), len(table.rows)],
         queries=[query for query in queries if query],
+        warnings=[*listed.warnings, *described.warnings],
+        explanation=[*listed.explanation, *described.explanation],
     )
 
 
@@ -129,4 +131,5 @@ def apply(
         columns=columns,
         patterns=[*listed.patterns, *described.patterns, *table.patterns],
         growth=[len(table.rows)],
+        warnings=[*listed.warnings, *described.warnings],
     )

@@ -13,11 +13,13 @@ from gleanery.page.view import ancestors, holder
 from gleanery.templates.alignment import AlignedField
 from gleanery.templates.profiles import look
 from gleanery.templates.selectors import marks_of
+from gleanery.templates.structure import usual
 from gleanery.text.dates import Date
 from gleanery.text.fold import fold
 from gleanery.text.values import meanings
 from gleanery.text.vocabularies import LAYOUT_WORDS
 
+_NAMED_ITEMS: Final = 12
 _WORD_BREAK: Final = re.compile(r"(?<=[a-z])(?=[A-Z])|\d+")
 _ATTRIBUTE_NAME: Final = re.compile(r"\[[\w-]+[~^]?=")
 _READABLE: Final = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,}")
@@ -36,6 +38,14 @@ def split_words(name: str) -> list[str]:
 def words_of(name: str) -> frozenset[str]:
     """`split_words` in the singular, less those that only lay a page out."""
     return frozenset(key for word in split_words(name) if (key := label_key(word)) and word not in LAYOUT_WORDS)
+
+
+def names_at(aligned: AlignedField) -> frozenset[str]:
+    """The words of a field's label, and of the marks that most of its elements have."""
+    locator = aligned.field.locator
+    elements = [holder(span[0]) for span in aligned.spans if span][:_NAMED_ITEMS]
+    own = [frozenset(marks_of(element) or marks_of(holder(element.parent or element))) for element in elements]
+    return words_of(" ".join((locator.label, *(() if locator.label else usual(own)))))
 
 
 def share_named(name: Iterable[str], words: Iterable[str]) -> float:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from math import exp, log
-from statistics import fmean, pstdev
+from statistics import fmean, median, pstdev
 from typing import Final, NamedTuple, Self
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ _KEPT_SHAPES: Final = 16
 _LEAST_SPREAD: Final = 0.35
 """Of the logarithm of lengths. A few examples can have one length by chance."""
 
+_SORTS: Final = dict.fromkeys(("money", "measure", "number"), "digits")
 _ADDRESS: Final = re.compile(r"(?:[a-z]+:)?//\S+|www\.\S+|/\S+$|\S+\.(?:jpe?g|png|gif|svg|webp|pdf|html?|php)\b\S*$")
 _CURRENCY: Final = re.compile(r"[$¢-¥₠-₿]|\b(?:EUR|USD|GBP|CHF)\b")
 _WORD: Final = re.compile(r"[^\W\d]+")
@@ -65,14 +66,22 @@ class Profile(Struct, frozen=True, cache_hash=True):
     shapes: tuple[str, ...] = ()
     length: float = 0.0
     spread: float = 1.0
+    variety: float = 1.0
+    """0 if all values are the same, and 1 if all differ."""
+    common: tuple[str, ...] = ()
+    """Values that several items have."""
+    size: float | None = None
+    """The logarithm of the middle one of the values' first numbers."""
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> Self:
         """The profile of some values."""
-        looks = list(map(look, texts))
+        values = Counter(texts)
+        looks = list(map(look, values.elements()))
         if not looks:
             return cls()
         kinds, shapes = Counter(one.kind for one in looks).most_common(), Counter(one.shape for one in looks)
+        sizes = [log(1 + int(number[0][:15])) for text in values.elements() if (number := _NUMBER.search(text))]
         lengths = [one.length for one in looks]
         return cls(
             tuple((kind, round(count / kinds[0][1], 2)) for kind, count in kinds),
@@ -82,7 +91,24 @@ class Profile(Struct, frozen=True, cache_hash=True):
             ),
             round(fmean(lengths), 2),
             round(max(_LEAST_SPREAD, pstdev(lengths)), 2),
+            round((len(values) - 1) / (len(looks) - 1), 2) if len(looks) > 1 else 1,
+            tuple(text for text, count in values.most_common(_KEPT_SHAPES) if count > 1 and len(text) < 40),
+            round(median(sizes), 2) if 2 * len(sizes) > len(looks) else None,
         )
+
+    def admits(self, text: str) -> bool:
+        """Whether a text is of the profile's sort at all: with digits if those have, and of no wild length."""
+        sorts = {_SORTS.get(kind, kind) for kind, _ in self.kinds}
+        seen = look(text)
+        is_of_sort = _SORTS.get(seen.kind, seen.kind) in sorts or ("words" in sorts and seen.kind == "measure")
+        return (is_of_sort or ("9" in seen.shape and "digits" in sorts)) and abs(
+            seen.length - self.length
+        ) < 2 + self.spread
+
+    def nearness(self, other: Self) -> float:
+        """From 0 to 1: how alike two profiles' lengths and numbers are."""
+        sizes = 0 if self.size is None or other.size is None else abs(self.size - other.size)
+        return exp(-abs(self.length - other.length) - sizes / 2 - ((self.size is None) != (other.size is None)))
 
     def fit(self, text: str) -> Fit:
         """How well a text fits. Anything fits a profile of no values."""

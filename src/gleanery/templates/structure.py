@@ -3,16 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
+from statistics import mode
 from typing import Final
 
 from turbohtml import Element
+from xxhash import xxh32_hexdigest
 
-from gleanery.page.view import Page, ancestors
+from gleanery.page.text import texts_beside
+from gleanery.page.view import Page, ancestors, holder, text_nodes
 from gleanery.templates.items import Item
 from gleanery.templates.selectors import classes_of
 
 _PARTS_READ: Final = 150
 """Elements at the start of an item. They show how it is built as well as all would."""
+_CAPTIONS: Final = "h2, h3, h4, h5, h6, caption, thead"
 _CLASSED_ANCESTORS: Final = 6
 
 
@@ -28,6 +32,15 @@ def parts_of(item: Item) -> frozenset[str]:
     return frozenset(parts)
 
 
+def size_of(items: Sequence[Item]) -> int:
+    """How many elements with a text of their own most items have."""
+
+    def size(item: Item) -> int:
+        return len({text.parent for node in item.nodes for text in islice(text_nodes(node), _PARTS_READ)})
+
+    return mode(map(size, items))
+
+
 def context_of(page: Page, element: Element) -> frozenset[str]:
     """The path of tags down to an element, its own classes, and those of the elements around it."""
     parent = element.parent
@@ -39,6 +52,18 @@ def _context(page: Page, parent: Element) -> tuple[str, frozenset[str]]:
     chain = [element for element in (parent, *ancestors(parent)) if element.tag not in ("html", "body")]
     near = [f"in {name}" for element in chain[:_CLASSED_ANCESTORS] for name in (element.tag, *classes_of(element))]
     return ">".join(element.tag for element in reversed(chain)), frozenset(near)
+
+
+def list_mark(page: Page, parent: Element | None) -> str:
+    """What tells the list in an element from a page's other lists, and is the same on the site's other pages."""
+    if type(parent) is not Element:
+        return ""
+    headings = (
+        text for text in islice(texts_beside(page, parent, forward=False), 3) if holder(text).closest(_CAPTIONS)
+    )
+    chain = [parent, *islice(ancestors(parent), 2)]
+    marks = ["".join((element.tag, *classes_of(element))) for element in chain]
+    return xxh32_hexdigest(" ".join([*marks, *(text.data.strip() for text in islice(headings, 1))]).encode())
 
 
 def has_path(context: Collection[str], usual: Collection[str]) -> bool:

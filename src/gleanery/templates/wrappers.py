@@ -36,6 +36,8 @@ class Match(Struct, frozen=True, omit_defaults=True):
     """Words of its label, classes and attributes."""
     evidence: tuple[tuple[str, float], ...] = ()
     """What each feature added to its score."""
+    rivals: tuple[tuple[Field, float], ...] = ()
+    """The best fields that give other values, with their scores."""
     foreign: bool = False
     """Whether the site spells the values in its own way."""
 
@@ -57,6 +59,11 @@ class Reading(NamedTuple):
     features: Features
 
     @property
+    def is_row(self) -> bool:
+        """Whether it is likelier a row than not."""
+        return self.confidence >= MIN_CONFIDENCE
+
+    @property
     def confidence(self) -> float:
         """The probability that this is a row and that its cells are right.
 
@@ -75,6 +82,8 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
     key: int = 0
     parts: tuple[str, ...] = ()
     """For a list, the tags and classes that its items have. For pages, texts that they have near the values."""
+    size: int = 0
+    """For a list: see `structure.size_of`."""
 
     def check(self) -> None:
         """Raise `ValueError` if an edit by hand has left a selector or a regular expression that cannot be read."""
@@ -88,12 +97,16 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
         except re.error as error:
             raise ValueError(str(error)) from error
 
-    def read(self, page: Page) -> Iterator[Reading]:
-        """Each item that has a key, or if the wrapper reads none, any value."""
+    def shows_landmarks(self, page: Page) -> bool:
+        """Whether a page has most of the texts that the template's pages had."""
+        return not self.parts or _share_shown(page, self.parts) >= 0.5
+
+    def read(self, page: Page, keyless: bool = False) -> Iterator[Reading]:
+        """Each item that has a key. With `keyless`, or if the wrapper reads no key, each that has any value."""
         key = self.matches[self.key]
         for item in self.template.items(page):
             first = key.read(item) if key else ((), ())
-            if first[0] or not key:
+            if first[0] or keyless or not key:
                 found = [first if m is key else m.read(item) if m else ((), ()) for m in self.matches]
                 cells, spans = zip(*found, strict=True)
                 if any(cells):

@@ -13,16 +13,16 @@ import msgspec
 
 from gleanery.corpus.shard import Shard
 from gleanery.matching.columns import as_cells, describe, rekey
-from gleanery.miners.rows import findings
+from gleanery.matching.likeness import Joined
+from gleanery.miners.rows import checks, findings
 from gleanery.miners.rows.alike import join_alike
 from gleanery.miners.rows.loop import MAX_ROUNDS, TRUSTED, Loop
 from gleanery.miners.rows.saved import apply, saved_rule
-from gleanery.miners.rows.summary import summarise
+from gleanery.miners.rows.summary import explain, summarise
 from gleanery.miners.rows.unaided import read_unaided
 from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE, Findings, Method, Pattern, Query, Value
 from gleanery.templates.wrappers import Wrapper
-from gleanery.text.keys import exact_key
 
 __all__ = ["Question", "apply", "detail_pages", "key_column", "mine"]
 
@@ -40,7 +40,6 @@ class Question(msgspec.Struct, frozen=True):
     value_patterns: dict[str, str] = {}
     method: Method = "default"
     min_confidence: float = MIN_CONFIDENCE
-    wrong: tuple[dict[str, Value], ...] = ()
     pick: int = 1
     """With no examples: which of the tables found, from 1."""
     alike: bool = True
@@ -49,11 +48,27 @@ class Question(msgspec.Struct, frozen=True):
 
 def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Findings:
     """Every row like the examples, or without any the pages' main table."""
-    if not question.columns:
+    joined: list[Joined] = []
+    if question.columns:
+        run, offers = _from_examples(question, shards, executor), []
+        joined = join_alike(run) if question.alike and question.method != "paper" else []
+    else:
         run, offers = read_unaided(question.pick, shards, executor)
-        rows = findings.rows(run.fusion.rows, run.relation, question.min_confidence)
-        patterns = findings.patterns(run.fusion, run.relation, run.rules, run.origins, run.paths)
-        return Findings([c.name for c in run.relation.columns], rows, offers, patterns, run.growth)
+    rows = findings.rows(run.fusion.rows, run.relation, question.min_confidence)
+    patterns = findings.patterns(run.fusion, run.relation, run.rules, run.origins, run.paths)
+    return Findings(
+        [column.name for column in run.relation.columns],
+        rows,
+        [*summarise(run, rows, joined), *offers],
+        patterns,
+        run.growth,
+        _queries(run) if run.examples else [],
+        list(checks.warnings(run)),
+        list(explain(run, patterns, joined)),
+    )
+
+
+def _from_examples(question: Question, shards: Sequence[Shard], executor: Executor) -> Loop:
     examples = sorted({cells for row in question.examples if any(cells := as_cells(question.columns, row))})
     relation = describe(question.columns, examples, question.key, question.value_patterns)
     run = Loop(relation, [row for row in examples if row[relation.anchor]], shards, executor)
@@ -67,25 +82,10 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
             run, going = Loop(better, [row for row in examples if row[better.anchor]], shards, executor), True
     while going and len(run.growth) < MAX_ROUNDS:
         going = run.paper_round() if is_paper else run.round()
-    if question.alike and not is_paper:
-        join_alike(run)
-    if is_paper:
-        # The paper has no confidences, and keeps every row.
-        for row in run.fusion.rows:
-            row.confidence = max(row.confidence, MIN_CONFIDENCE)
-    wrong = [[exact_key(" ".join(cell)) for cell in as_cells(question.columns, row)] for row in question.wrong]
-    kept = [
-        row
-        for row in run.fusion.rows
-        if not any(
-            any(w) and all(not a or a == exact_key(" ".join(b)) for a, b in zip(w, row.cells, strict=True))
-            for w in wrong
-        )
-    ]
-    rows = findings.rows(kept, run.relation, question.min_confidence)
-    patterns = findings.patterns(run.fusion, run.relation, run.rules, run.origins, run.paths)
-    summary = list(summarise(run, rows, patterns, shards, executor))
-    return Findings(list(question.columns), rows, summary, patterns, run.growth, _queries(run))
+    # The paper has no confidences, and keeps every row.
+    for row in run.fusion.rows if is_paper else ():
+        row.confidence = max(row.confidence, MIN_CONFIDENCE)
+    return run
 
 
 def _queries(run: Loop) -> list[Query]:

@@ -19,6 +19,7 @@ from gleanery.templates.words import in_words
 from gleanery.templates.wrappers import Wrapper
 
 JOB: Final = "rows"
+_SURE: Final = 0.7
 
 
 class Saved(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -52,20 +53,19 @@ def rows(groups: Sequence[Group], relation: Relation, min_confidence: float) -> 
     """The rows that pages state and that reach the cut: the surest first, and then as the pages have them."""
     names = [column.name for column in relation.columns]
     kept = [row for row in groups if row.sightings and row.confidence >= min_confidence]
-    # Small differences of confidence would only shuffle a list.
-    kept.sort(
-        key=lambda row: (
-            -round(row.confidence + 0.049, 1) if row.confidence < 0.8 else -1,
-            row.sightings[0].page.url,
-            _first_node(row.sightings[0]),
-        )
-    )
+    kept.sort(key=_order)
     found = (Row(_values(names, row.cells), round(row.confidence, 3), list(_evidence(row, names))) for row in kept)
     return Spool(Row, found).items()
 
 
-def _first_node(sighting: Sighting) -> int:
-    return next((place.node for place in sighting.places if place), 0)
+def _order(row: Group) -> tuple[float, str, int]:
+    first = row.sightings[0]
+    # Among sure rows, small differences of confidence would only shuffle a list.
+    return (
+        -min(_SURE, round(row.confidence, 1)),
+        first.page.url,
+        next((place.node for place in first.places if place), 0),
+    )
 
 
 def _values(names: list[str], cells: Cells) -> dict[str, Value]:
@@ -74,11 +74,14 @@ def _values(names: list[str], cells: Cells) -> dict[str, Value]:
 
 def _evidence(row: Group, names: list[str]) -> Iterator[Evidence]:
     """One item for each page, with what that page itself states."""
-    for sighting in {sighting.page.id: sighting for sighting in reversed(row.sightings)}.values().__reversed__():
+    first: dict[str, Sighting] = {}
+    for sighting in row.sightings:
+        first.setdefault(sighting.page.id, sighting)
+    for sighting in first.values():
         page = sighting.page
         places = {name: place for name, place in zip(names, sighting.places, strict=True) if place}
         values = {name: value if name in places else None for name, value in _values(names, sighting.cells).items()}
-        yield Evidence(page.url, values, page.site, page.id, page.date, sighting.pattern, places)
+        yield Evidence(page.url, values, page.site, page.id, page.date, sighting.pattern, places, group=sighting.group)
 
 
 def patterns(

@@ -17,7 +17,7 @@ from gleanery.miners.rows import dipre, mentions, passages, tasks
 from gleanery.miners.rows.confidence import Fusion, Origin, fuse
 from gleanery.miners.rows.groups import Group
 from gleanery.miners.rows.mentions import Mention, SiteSample
-from gleanery.miners.rows.sightings import Sighting, join_linked
+from gleanery.miners.rows.sightings import Sighting, join_linked, without_repeats
 from gleanery.miners.rows.tasks import Rule, Seeding
 from gleanery.page.search import plain_address
 from gleanery.parallel import Executor
@@ -244,7 +244,7 @@ class Loop:
             self.rules[name], self.origins[name] = rule, Origin(len(self.growth) + 1, site, tuple(foreign), confidence)
         rules = {name: one.rule for name, one in new.items()}
         read = tasks.read(rules, self.sites_of(new), self.relation, self.shards, pages, self.executor)
-        self.sightings = _without_repeats([*self.sightings, *read], self.relation.anchor)
+        self.sightings = without_repeats([*self.sightings, *read])
         self._fuse()
         self._trust_first_readers([self._known[n] for n in lost], new)
         weak = {
@@ -309,25 +309,3 @@ class Loop:
         if names:
             self.sightings = [sighting for sighting in self.sightings if sighting.pattern in self.rules]
             self._fuse()
-
-
-def _without_repeats(sightings: list[Sighting], anchor: int) -> list[Sighting]:
-    """One sighting for each page about a thing, and for each item: the earliest, unless a later one is sure and fuller."""
-
-    def worth(sighting: Sighting) -> tuple[bool, int]:
-        return sighting.confidence >= MIN_CONFIDENCE, -sighting.cells.count(())
-
-    kept: dict[tuple[object, ...], Sighting] = {}
-    for n, sighting in enumerate(sightings):
-        place = sighting.places[anchor]
-        is_text = sighting.confidence == 1
-        at = (
-            (n,)
-            if is_text
-            else (sighting.page.id, *((place.node, sighting.cells[anchor]) if sighting.is_listed and place else ()))
-        )
-        if at in kept and kept[at].pattern == sighting.pattern:
-            at = (n,)
-        if at not in kept or worth(sighting) > worth(kept[at]):
-            kept[at] = sighting
-    return list(kept.values())

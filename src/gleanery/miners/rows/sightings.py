@@ -1,12 +1,11 @@
 """Sightings: rows as the patterns read them on pages, and the joining of a list item with the page that it links to."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
-from turbohtml import Node
 
 from gleanery.corpus.page import resolve
 from gleanery.matching.columns import Relation
@@ -15,6 +14,7 @@ from gleanery.page.search import plain_address
 from gleanery.page.view import Page, PageInfo, holder, text_nodes
 from gleanery.results import MIN_CONFIDENCE, Place
 from gleanery.templates.fields import Cells
+from gleanery.templates.structure import list_mark
 from gleanery.templates.wrappers import Reading, Wrapper
 
 HOPELESS: Final = 0.05
@@ -30,42 +30,62 @@ class Sighting(Struct, frozen=True, array_like=True, gc=False):
     pattern: str
     confidence: float = 1.0
     """That the pattern read it rightly, if the pattern reads the wanted relation at all."""
-    is_listed: bool = False
+    item: int | None = None
+    """The position of a list item's key on its page, -1 for a whole page, and None in running text."""
     link: str = ""
     """For an item of a list that lacks a value, the plain address that its key links to."""
     group: str = ""
     """For an item of a list, what tells that list from the page's others."""
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is an item of a list."""
+        return bool(self.group)
+
 
 def sightings_on(page: Page, wrappers: Sequence[tuple[str, Wrapper]]) -> list[Sighting]:
     """The page's own row if it is about one. Its lists are then of other things, such as similar items."""
-    whole = [(r.confidence, r, name, w) for name, w in wrappers if not w.template.is_list for r in w.read(page)]
-    own = max(
-        whole, key=lambda entry: (entry[0] >= MIN_CONFIDENCE and sum(map(bool, entry[1].cells)), entry[0]), default=None
-    )
-    found = [own] if own else []
-    if not own or own[0] < MIN_CONFIDENCE:
-        by_key: dict[Node, tuple[float, Reading, str, Wrapper]] = {}
-        for name, wrapper in wrappers:
-            for reading in wrapper.read(page) if wrapper.template.is_list else ():
-                node, confidence = reading.spans[wrapper.key][0], reading.confidence
-                first = next(text_nodes(node), node) if len(wrappers) > 1 else reading.item.nodes[0]
-                if first not in by_key or by_key[first][0] < min(confidence, MIN_CONFIDENCE):
-                    by_key[first] = confidence, reading, name, wrapper
-        found += by_key.values()
-    return [_sighting(page, *entry) for entry in found if entry[0] >= HOPELESS]
+    whole = [_sighting(r, name, w) for name, w in wrappers if not w.template.is_list for r in w.read(page)]
+    found = sorted(whole, key=worth, reverse=True)[:1]
+    if not found or found[0].confidence < MIN_CONFIDENCE:
+        lists = [(name, wrapper) for name, wrapper in wrappers if wrapper.template.is_list]
+        found += without_repeats([_sighting(r, name, w) for name, w in lists for r in w.read(page, keyless=True)])
+    return [sighting for sighting in found if sighting.confidence >= HOPELESS]
 
 
-def _sighting(page: Page, confidence: float, reading: Reading, name: str, wrapper: Wrapper) -> Sighting:
-    places = tuple(
-        place_of(page, span, cell) if cell else None for cell, span in zip(reading.cells, reading.spans, strict=True)
-    )
-    link, is_listed = "", wrapper.template.is_list
-    if is_listed and not all(wrapper.matches):
-        key = holder(reading.spans[wrapper.key][0])
-        anchor = key.closest("a[href]") or key.select_one("a[href]") or reading.item.element.select_one("a[href]")
+def worth(sighting: Sighting) -> tuple[bool, int, float]:
+    """Of two sightings of one item, the sure and fuller one stays."""
+    return sighting.confidence >= MIN_CONFIDENCE, -sighting.cells.count(()), round(sighting.confidence, 1)
+
+
+def without_repeats(sightings: Iterable[Sighting]) -> list[Sighting]:
+    """One sighting for each item that several wrappers read."""
+    kept: dict[object, Sighting] = {}
+    for n, sighting in enumerate(sightings):
+        at: object = (sighting.page.id, sighting.item)
+        if sighting.item is None or (at in kept and kept[at].pattern == sighting.pattern):
+            at = n
+        if at not in kept or worth(sighting) > worth(kept[at]):
+            kept[at] = sighting
+    return list(kept.values())
+
+
+def _sighting(reading: Reading, name: str, wrapper: Wrapper) -> Sighting:
+    page, confidence, key = reading.item.page, reading.confidence, reading.spans[wrapper.key]
+    pairs = zip(reading.cells, reading.spans, strict=True)
+    places = tuple(place_of(page, span, cell) if cell and confidence >= HOPELESS else None for cell, span in pairs)
+    if not wrapper.template.is_list:
+        return Sighting(reading.cells, places, page.info, name, confidence, item=-1)
+    link = ""
+    if key and not all(wrapper.matches):
+        element = holder(key[0])
+        anchor = (
+            element.closest("a[href]") or element.select_one("a[href]") or reading.item.element.select_one("a[href]")
+        )
         link = plain_address(resolve(page.info.base, anchor.attr("href") or "")) if anchor is not None else ""
-    return Sighting(reading.cells, places, page.info, name, confidence, is_listed, link)
+    item = page.position(holder(next(text_nodes(key[0]), key[0]))) if key else None
+    group = f"{name} {page.once(list_mark, reading.item.element.parent)}"
+    return Sighting(reading.cells, places, page.info, name, confidence, item, link, group)
 
 
 def join_linked(sightings: Sequence[Sighting], relation: Relation) -> Sequence[Sighting]:

@@ -11,7 +11,7 @@ from gleanery.miners.rows import mentions, tasks
 from gleanery.miners.rows.loop import Found, Loop
 from gleanery.miners.rows.mentions import SiteSample
 from gleanery.parallel import Executor
-from gleanery.text.counts import counted
+from gleanery.text.wording import counted
 
 SITES_TRIED: Final = 8
 """Those with most pages."""
