@@ -28,7 +28,7 @@ from gleanery.page.view import pages_of
 from gleanery.scores import BIAS
 from gleanery.text.fold import squash
 
-DRAWS = (0, 2)
+DRAWS = (0, 2, 3)
 """The yardstick's own draw, 1, is left for checking."""
 GENERATED = range(1000, 1150)
 SAMPLED_PAGES = 16
@@ -131,7 +131,9 @@ def verdicts(gold: list, names: list[str], is_right: Any, is_list: bool, rows: l
         right = line is not None and all(
             is_right(list(c), line["values"][n]) for n, c in zip(names, cells, strict=True)
         )
-        found.append((line, right if (is_list or line) and not (line and line.get("optional")) else None))
+        # Of real sites, the gold leaves out the examples' pages. Of made-up ones, only those of other kinds.
+        is_judged = is_list or line or page.info.site == "a.example"
+        found.append((line, right if is_judged and not (line and line.get("optional")) else None))
     return found
 
 

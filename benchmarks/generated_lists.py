@@ -77,6 +77,8 @@ def pages(chance: random.Random, labels: list[str], rows: list[Row], is_list: bo
     field, heading = chance.choice(list(FIELDS.values())), chance.choice(["h2", "h3"]) if is_list else "h1"
     badges, links, sales = (chance.choice([0, 0.2, 0.7]) for _ in range(3))
 
+    quotes = chance.choice(["", "", "", "“”"])
+
     def value(text: str | None) -> str:
         if text and text[0] == "$" and chance.random() < sales:
             return f"<del>${chance.randint(201, 300)}.00</del> <ins>{text}</ins>"
@@ -86,13 +88,18 @@ def pages(chance: random.Random, labels: list[str], rows: list[Row], is_list: bo
         badge = "<span class=badge>New</span>" * (chance.random() < badges)
         named = ((label, text) for label, text in zip(labels, row[1:], strict=True) if text)
         fields = (field.format(label=label, name=label.lower(), value=value(text)) for label, text in named)
-        return f"<{heading}>{value(row[0])}</{heading}>{badge}{''.join(fields)}"
+        return f"<{heading}>{quotes[:1]}{value(row[0])}{quotes[1:]}</{heading}>{badge}{''.join(fields)}"
 
     def page(body: str) -> str:
         return f"<title>Stock</title><nav><a href=/>Home</a> <a href=/a>About</a></nav>{body}<footer>Made up</footer>"
 
     if not is_list:
-        return {f"https://a.example/thing/{n}": page(f"<main>{item(row)}</main>") for n, row in enumerate(rows)}
+        # Pages of other kinds: prose, and a thing with other labels.
+        strange = "".join(
+            field.format(label=label, name=label.lower(), value=word(chance)) for label in ("Crew", "Hull")
+        )
+        bodies = [*map(item, rows), "<h1>About us</h1><p>We keep lists.</p>", f"<h1>Our Boat</h1>{strange}"]
+        return {f"https://a.example/thing/{n}": page(f"<main>{body}</main>") for n, body in enumerate(bodies)}
     if chance.random() < 0.25:
         items = [f"<tr>{''.join(f'<td>{value(text)}' for text in row)}" for row in rows]
         around = f"<table><tr><th>Name<th>{'<th>'.join(labels)}{{}}</table>"

@@ -69,7 +69,7 @@ class Generated(NamedTuple):
 
     def gold(self) -> list[dict[str, Any]]:
         made = generated_lists.site(self.seed, self.is_list)
-        urls = [""] * len(made.rows) if self.is_list else made.pages
+        urls = [""] * len(made.rows) if self.is_list else list(made.pages)[: len(made.rows)]
         values = (
             {name: [text] if text else [] for name, text in zip(made.columns, row, strict=True)} for row in made.rows
         )

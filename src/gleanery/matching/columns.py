@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations
 from typing import Final
 
@@ -65,9 +66,12 @@ class Relation(Struct, frozen=True):
 
 def agreement(cell: Cell, wanted: Cell, column: Column) -> float:
     """1 if two cells are spellings of one value, half or more if they share a member or nearly do, and else 0."""
-    if not cell or not wanted:
-        return 0
-    if column.address:
+    return _agreement(cell, wanted, column.address) if cell and wanted else 0
+
+
+@lru_cache(maxsize=2**14)
+def _agreement(cell: Cell, wanted: Cell, is_address: bool) -> float:
+    if is_address:
         ours, theirs = (set(map(plain_address, members)) for members in (cell, wanted))
         return 1 if ours == theirs else 0.5 * (not ours.isdisjoint(theirs))
     if cell == wanted or same(" ".join(cell), " ".join(wanted)):

@@ -20,6 +20,7 @@ from gleanery.text.members import MARKUP, separators_in
 NOTES: Final = "span[class], div[class], small, button"
 """What a page adds to a value now and then, such as a badge."""
 _SEEDS_TRIED: Final = 3
+_NOTE: Final = 40
 _LONGEST_SOURCE: Final = 400
 """Characters beyond the value. A value is not cut out of a whole article."""
 
@@ -32,8 +33,8 @@ class Source(NamedTuple):
     wanted: Cell
 
 
-def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str) -> list[Cut]:
-    """The plainest first."""
+def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str, delimited: bool) -> list[Cut]:
+    """Unless `delimited`, only for texts that are about as long as the value."""
     is_list = any(len(source.wanted) > 1 for source in sources) and column.longest <= 2 * LONGEST_NAME
     base = Cut(pattern=column.pattern or "", join=any(len(s.spans) > 1 for s in sources) and not is_list)
     if column.address and attribute:
@@ -43,7 +44,7 @@ def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str) -> li
     for source in sorted(sources, key=lambda source: -len(source.wanted))[:_SEEDS_TRIED]:
         text = text_at(source.page, source.spans[0], attribute)
         wanted = source.wanted if len(source.spans) == 1 else source.wanted[:1]
-        if len(text.text) - sum(map(len, wanted)) > _LONGEST_SOURCE:
+        if len(text.text) - sum(map(len, wanted)) > (_LONGEST_SOURCE if delimited else _NOTE + 4 * len(wanted)):
             continue
         if not attribute and len(source.spans[0]) == 1:
             found += (replace(base, omit=omit) for omit in _omissions(source.spans[0][0], source.wanted))
@@ -52,7 +53,7 @@ def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str) -> li
             listed = replace(base, separators=separators, asides=bool(separators) and not column.bracketed)
             found += (
                 replace(listed, left=c.left, left_count=c.left_count, right=c.right, right_count=c.right_count)
-                for c in cuts_for(text, start, end)
+                for c in (cuts_for(text, start, end) if delimited else ())
             )
             found += [listed]
     if not column.pattern and not is_list and shown and (pattern := shape_pattern(shown)):

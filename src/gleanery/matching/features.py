@@ -152,6 +152,9 @@ class Judge:
                     for n in others
                 )
             ),
+            "near the top": 0
+            if self._sample.template.is_list
+            else self._mean((n, 1 / (1 + items[n].page.position(holder(node)) / 300)) for n, node in nodes.items()),
             "in a heading": self._mean(
                 (n, holder(node).closest("h1, h2, h3, h4") is not None) for n, node in nodes.items()
             ),

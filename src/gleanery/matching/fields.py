@@ -5,6 +5,8 @@ from itertools import islice
 from math import exp
 from typing import Final, NamedTuple
 
+from turbohtml import Text
+
 from gleanery.matching import features
 from gleanery.matching.columns import Column, agreement
 from gleanery.matching.cuts import Source, cuts_to_try
@@ -25,9 +27,13 @@ from gleanery.templates.wrappers import Match
 from gleanery.text.keys import typed_key
 
 MODEL: Final = "field"
+AGREEING: Final = 0.6
+"""The share of the seeds whose value a field must give. Sites differ on some, and some seeds are namesakes."""
 _CUTS_KEPT: Final = 8
-_LOCATORS_KEPT: Final = {True: 40, False: 30}
+_LOCATORS_KEPT: Final = {True: 40, False: 20}
 """Of those that give the seeds' values from the same nodes, for a list and for pages, where each costs more."""
+_ALL_BUT_STRAYS: Final = 0.75
+_CUTS_TRIED: Final = 40
 _SPARES: Final = 3
 
 
@@ -53,9 +59,12 @@ def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]
     seeds = sample.seeds
     alike: dict[tuple[object, ...], list[Locator]] = {}
     for locator in locators_for(sample, position):
-        found = tuple(tuple(locator.find(sample.items[n])) for n in seeds)
-        alike.setdefault((locator.attribute, *found), []).append(locator)
-    trials = [(locators, _trials(sample, position, column, locators[0])) for locators in alike.values()]
+        if found := _in_seeds(sample, position, locator):
+            alike.setdefault((locator.attribute, *found), []).append(locator)
+    trials = [(locators, _trials(sample, position, column, locators[0], False)) for locators in alike.values()]
+    # Cuts are many, so they are tried only if no whole text is every seed's value as it was typed.
+    if not any(tried and tried[0].features["spelled as the seeds"] >= _ALL_BUT_STRAYS for _, tried in trials):
+        trials = [(locators, _trials(sample, position, column, locators[0], True)) for locators in alike.values()]
     best = max((tried[0].features["gives the seeds"] for _, tried in trials if tried), default=0)
     judge, read = Judge(sample, position), []
     alignments: dict[object, Features] = {}
@@ -94,6 +103,21 @@ def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]
     return sorted(scored, key=lambda candidate: -candidate.score)
 
 
+def _in_seeds(sample: Sample, position: int, locator: Locator) -> list[tuple[Span, ...]]:
+    """What a locator finds in the seeds' items, or nothing once it has missed too many of their values."""
+    found, misses = [], 0
+    for n, seed in sample.seeds.items():
+        found.append(spans := tuple(locator.find(sample.items[n])))
+        if seed.cells[position] and not locator.embedded:
+            holders = seed.holders(position, sample.template.embedded)
+            misses += bool(holders) and not any(
+                node in holders or node.parent in holders and type(node) is Text for span in spans for node in span
+            )
+            if misses > max(2, len(sample.seeds) * (1 - AGREEING)):
+                return []
+    return found
+
+
 def _align(sample: Sample, locator: Locator) -> Aligned:
     spans, counts = [], []
     for item in sample.items:
@@ -107,7 +131,7 @@ def _align(sample: Sample, locator: Locator) -> Aligned:
     return Aligned(tuple(spans), tuple(counts), (locator.attribute, *map(tuple, spans)))
 
 
-def _trials(sample: Sample, position: int, column: Column, locator: Locator) -> list[_Trial]:
+def _trials(sample: Sample, position: int, column: Column, locator: Locator, delimited: bool) -> list[_Trial]:
     """The cuts that give most of the seeds' values from what a locator finds."""
     sources = [Source(s.page, locator.find(sample.items[n]), s.cells[position]) for n, s in sample.seeds.items()]
     filled = [source for source in sources if source.wanted]
@@ -119,7 +143,12 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator) -> 
     ]
     found = [source for source in filled if source.spans]
     trials = []
-    for cut in cuts_to_try(found, column, locator.attribute) if found else ():
+    cuts = (
+        {cut: features.of_cut(cut, column) for cut in cuts_to_try(found, column, locator.attribute, delimited)}
+        if found
+        else {}
+    )
+    for cut in sorted(cuts, key=lambda cut: -score(MODEL, cuts[cut]))[:_CUTS_TRIED]:
         field = Field(locator, cut)
         cells = [field.value(source.page, source.spans) for source in filled]
         agreed = [agreement(cell, source.wanted, column) for cell, source in zip(cells, filled, strict=True)]
@@ -132,7 +161,7 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator) -> 
                 "contradicts the seeds": wrong / len(filled + empty),
                 "spelled as the seeds": exact / len(filled),
             }
-            trials.append(_Trial(cut, of_seeds | features.of_cut(cut, column)))
+            trials.append(_Trial(cut, of_seeds | cuts[cut]))
     trials.sort(key=lambda trial: (-trial.features["gives the seeds"], -score(MODEL, trial.features)))
     best = [t for t in trials if t.features["gives the seeds"] > trials[0].features["gives the seeds"] - 0.05]
     return best[:_CUTS_KEPT]

@@ -22,6 +22,7 @@ SAMPLED_ITEMS: Final = 150
 TEMPLATES_TRIED: Final = 3
 _SEEDS_TRIED: Final = 3
 _KEYS_TRIED: Final = 12
+_ITEMS_TRIED: Final = 100
 _LIFTS: Final = 5
 """Elements above the one that holds a seed's values. Other items may have parts that the seeds' items lack."""
 _LEADING_SIBLINGS: Final = 3
@@ -101,9 +102,11 @@ def _fragility(template: Template) -> tuple[bool, bool, bool, int]:
 def _templates(seed: Seed, embedded: bool) -> Iterator[Template]:
     columns = [n for n, cell in enumerate(seed.cells) if cell]
     holders = [seed.holders(n, embedded) for n in columns]
-    keys = sorted(seed.occurrences(seed.relation.anchor, embedded), key=lambda o: (not o.whole, bool(o.attribute)))
+    keys = sorted(
+        seed.occurrences(seed.relation.anchor, embedded), key=lambda o: (not o.whole, not o.opens, bool(o.attribute))
+    )
     chains = []
-    for key in dict.fromkeys(occurrence.element for occurrence in keys):
+    for key in islice(dict.fromkeys(occurrence.element for occurrence in keys), _ITEMS_TRIED):
         chain = list(takewhile(lambda e: e.tag != "html", (key, *ancestors(key))))
         held = [sum(element in nodes for nodes in holders) for element in chain]
         if chain:
@@ -112,7 +115,7 @@ def _templates(seed: Seed, embedded: bool) -> Iterator[Template]:
     chains.sort(key=lambda entry: (entry[0], len(entry[2][entry[1]].text)))
     tightest = [entry for entry in chains if entry[0] == chains[0][0]][: _KEYS_TRIED // 4]
     for _, level, chain in tightest:
-        for element, extent in _levels(chain, level):
+        for element, extent in _levels(chain, level, len(columns) > 1):
             own = (
                 [*selectors_for(element, None), *_by_content(element, chain)]
                 if element.parent and (element.tag != "body" or extent == "lines")
@@ -136,12 +139,12 @@ def _by_content(element: Element, chain: list[Element]) -> Iterator[str]:
         yield f"{tag_of(element)}:has(> {path}{classes_of(below[marked])[0]})"
 
 
-def _levels(chain: list[Element], level: int) -> Iterator[tuple[Element, Extent]]:
+def _levels(chain: list[Element], level: int, has_several: bool) -> Iterator[tuple[Element, Extent]]:
     """The elements that an item could be or start at. `chain[level]` is the smallest that holds the seed's values."""
     yield from (
         (element, "element")
         for element in chain[: level + 1 + _LIFTS]
-        if element.tag not in ("td", "th") or element in chain[level:]
+        if element.tag not in ("td", "th") or (element in chain[level:] and has_several)
     )
     if chain[level].select_one(":scope > br"):
         yield chain[level], "lines"
@@ -155,36 +158,31 @@ def _levels(chain: list[Element], level: int) -> Iterator[tuple[Element, Extent]
 
 
 def _place(seeds: Sequence[Seed], items: dict[Page, list[Item]], embedded: bool) -> tuple[float, dict[Item, Seed]]:
-    """Each seed's item, and how many of the rows' values are in those. An item has one seed, and a row counts once."""
+    """Each row's item, and how many of the rows' values are in those."""
+    options: list[tuple[tuple[float, int], Item, Seed]] = []
+    for seed in seeds:
+        keys = seed.holders(seed.relation.anchor, embedded)
+        keyed = (item for item in items.get(seed.page, ()) if not keys.isdisjoint(item.nodes))
+        options += ((_fitness(seed, item, embedded), item, seed) for item in islice(keyed, _ITEMS_TRIED))
     homes: dict[Item, Seed] = {}
     covered: dict[int, float] = {}
-    for seed in seeds:
-        holders = [(n, seed.holders(n, embedded)) for n, cell in enumerate(seed.cells) if cell]
-        keys = seed.holders(seed.relation.anchor, embedded)
-        options = []
-        for item in items.get(seed.page, ()):
-            if not keys.isdisjoint(item.nodes) and item not in homes:
-                inside = [not nodes.isdisjoint((*item.nodes, *item.cells)) for _, nodes in holders]
-                shared = sum(
-                    _is_above(seed, n, item)
-                    for (n, _), found in zip(holders, inside, strict=True)
-                    if not found and not embedded
-                )
-                options.append(
-                    (
-                        sum(inside) + _SHARED * shared,
-                        -sum(len(node.text) for node in item.nodes) * (len(options) < 50),
-                        item,
-                    )
-                )
-        if options:
-            coverage, _, item = max(options, key=lambda option: option[:2])
-            homes[item], covered[seed.row] = seed, max(coverage, covered.get(seed.row, 0))
+    for (coverage, _), item, seed in sorted(options, key=lambda option: option[0], reverse=True):
+        if item not in homes and seed.row not in covered:
+            homes[item], covered[seed.row] = seed, coverage
     return sum(covered.values()), homes
 
 
-def _is_above(seed: Seed, column: int, item: Item) -> bool:
-    return any(item.follows(o.element) and not o.attribute for o in seed.occurrences(column))
+def _fitness(seed: Seed, item: Item, embedded: bool) -> tuple[float, int]:
+    """How many of the seed's values an item has, and how plainly: a sequel's title has the original's too."""
+    coverage, plainness = 0.0, 0
+    own = (*item.nodes, *item.cells)
+    for n in (n for n, cell in enumerate(seed.cells) if cell):
+        if not seed.holders(n, embedded).isdisjoint(own):
+            coverage += 1
+            plainness += sum(not seed.holders(n, embedded, least).isdisjoint(own) for least in ("opens", "whole"))
+        elif not embedded and any(item.follows(o.element) and not o.attribute for o in seed.occurrences(n)):
+            coverage += _SHARED
+    return coverage, plainness
 
 
 def _sample(template: Template, items: list[Item], homes: dict[Item, Seed]) -> Sample:

@@ -26,8 +26,8 @@ _PLACES_TRIED: Final = 8
 _OCCURRENCES_TRIED: Final = 4
 _CONTAINERS_TRIED: Final = 4
 _LABELS_TRIED: Final = 2
-_POSITIONS_TRIED: Final = 12
-"""A value is not known by being the twentieth of its kind."""
+_POSITIONS_TRIED: Final = {True: 12, False: 5}
+"""In a list's item, and in a page. A value is not known by being the twentieth of its kind."""
 _WORD: Final = re.compile(r"[^\W\d]{3,}|[\u2e80-\uffff]")
 
 
@@ -42,12 +42,17 @@ def locators_for(sample: Sample, column: int) -> list[Locator]:
     def promise(place: tuple[tuple[object, ...], dict[int, list[Occurrence]]]) -> tuple[float, ...]:
         (path, attribute, is_inside), of_seed = place
         whole = sum(any(o.whole for o in own) for own in of_seed.values())
-        return -bool(is_inside), -len(of_seed) - whole / 2, bool(attribute)
+        first = min(sample.items[n].page.position(own[0].element) for n, own in of_seed.items())
+        return -bool(is_inside), -len(of_seed) - whole / 2, bool(attribute), first
 
     found: dict[Locator, None] = {}
     ranked = sorted(places.items(), key=promise)
     has_all_inside = any(key[2] and len(of_seed) == len(sample.seeds) for key, of_seed in ranked)
-    for (_, _, is_inside), of_seed in [place for place in ranked if place[0][2] or not has_all_inside][:_PLACES_TRIED]:
+    most = max(map(len, places.values()), default=0)
+    likely = [
+        place for place in ranked if (place[0][2] or not has_all_inside) and (most <= 3 or 3 * len(place[1]) > most)
+    ]
+    for (_, _, is_inside), of_seed in likely[:_PLACES_TRIED]:
         # The seed with fewest occurrences here, and the one with most members, say most.
         fewest = min(of_seed, key=lambda n: len(of_seed[n]))
         for n in dict.fromkeys((fewest, max(of_seed, key=lambda n: (len(sample.seeds[n].cells[column]), n)))):
@@ -62,7 +67,7 @@ def _reachable(sample: Sample, item: Item, seed: Seed, column: int) -> Iterator[
     """The value's occurrences in an item, and for a list the last ones before it, each with whether it is inside."""
     occurrences = seed.occurrences(column, sample.template.embedded)
     if not sample.template.is_list:
-        embedded = seed.occurrences(column, True) if seed.is_example or not occurrences else []
+        embedded = seed.occurrences(column, True) if not any(o.whole and not o.attribute for o in occurrences) else []
         yield from ((occurrence, True) for occurrence in (*occurrences, *embedded))
         return
     before = []
@@ -204,10 +209,11 @@ def _kind_of(element: Element) -> str:
 
 def _positioned(item: Item, locator: Locator, target: Element, counts: tuple[Count, ...]) -> Iterator[Locator]:
     """The locator with the target's position among its matches, from the start and from the end."""
-    matches = list(islice(locator.matches(item), _POSITIONS_TRIED * 10))
+    most = _POSITIONS_TRIED[item.element is not item.page.root]
+    matches = list(islice(locator.matches(item), most + 1))
     around = {target, *ancestors(target)} if not locator.selector else {target}
-    position = next((n for n, span in enumerate(matches) if not around.isdisjoint(span)), None)
-    if position is not None and position < _POSITIONS_TRIED:
+    position = next((n for n, span in enumerate(matches[:most]) if not around.isdisjoint(span)), None)
+    if position is not None:
         yield from (replace(locator, nth=position, count=count) for count in counts)
-    if position and "one" in counts and len(matches) - position <= 2:
+    if position and "one" in counts and len(matches) - position <= 2 and len(matches) <= most:
         yield replace(locator, nth=position - len(matches))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from turbohtml import Node
 
@@ -34,9 +34,9 @@ class Seed:
         wanted = self.relation.columns[column]
         return self.page.once(_occurrences, self.cells[column], wanted.address, embedded, self.is_example)
 
-    def holders(self, column: int, embedded: bool = False) -> frozenset[Node]:
-        """Every node that is or holds such an occurrence."""
-        return self.page.once(_holders, self, column, embedded)
+    def holders(self, column: int, embedded: bool = False, only: Literal["", "opens", "whole"] = "") -> frozenset[Node]:
+        """Every node that is or holds such an occurrence, or `only` one that opens its text or is all of it."""
+        return self.page.once(_holders, self, column, embedded, only)
 
     @cached_property
     def prominence(self) -> float:
@@ -47,6 +47,7 @@ class Seed:
     def _standing(self, column: int) -> float:
         found = [o for o in self.occurrences(column) if not o.attribute and o.element.closest(MENUS) is None]
         letters = len(fold(" ".join(self.cells[column])))
+        has_title = self.page.root.select_one("title, h1") is not None
         # Some lists give each item an `h1`.
         main = ("title", "h1") if len(self.page.root.select("h1")) <= _MAIN_HEADINGS else ("title",)
 
@@ -54,7 +55,7 @@ class Seed:
             heading = occurrence.element.closest(f"title, {', '.join(HEADINGS)}")
             early = 1 / (1 + self.page.position(occurrence.element) / 100)
             if heading is None:
-                return 0.4 * early * (1 if occurrence.whole else 0.5)
+                return (0.4 if has_title else 0.9) * early * (1 if occurrence.whole else 0.5)
             share = min(1, letters / max(1, len(fold(heading.text))))
             return (0.6 if heading.tag in main else 0.15) + 0.3 * share + 0.1 * early
 
@@ -73,9 +74,9 @@ def _occurrences(page: Page, cell: Cell, is_address: bool, embedded: bool, thoro
     return found
 
 
-def _holders(page: Page, seed: Seed, column: int, embedded: bool) -> frozenset[Node]:
+def _holders(page: Page, seed: Seed, column: int, embedded: bool, only: str) -> frozenset[Node]:
     found: set[Node] = set()
-    for occurrence in seed.occurrences(column, embedded):
+    for occurrence in (one for one in seed.occurrences(column, embedded) if not only or getattr(one, only)):
         found.update((occurrence.element, *occurrence.element.ancestors, *filter(None, [occurrence.start])))
     return frozenset(found)
 

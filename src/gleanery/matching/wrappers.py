@@ -1,6 +1,6 @@
 """Learning wrappers from seeds: try the likely templates, match the columns in each, and keep those that read best."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Final, NamedTuple
@@ -9,26 +9,29 @@ from msgspec.structs import replace
 
 from gleanery.matching import fields, foreign
 from gleanery.matching.columns import Relation, agreement
-from gleanery.matching.fields import Candidate
+from gleanery.matching.fields import AGREEING, Candidate
 from gleanery.matching.lists import lists_of
 from gleanery.matching.seeds import Sample, Seed
-from gleanery.page.labels import label_key
+from gleanery.page.labels import label_key, labels_near
 from gleanery.page.text import texts_beside
-from gleanery.page.view import Page, holder, text_nodes
+from gleanery.page.view import Page, text_nodes
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.alignment import align
 from gleanery.templates.fields import Cells
 from gleanery.templates.items import Item, Template
 from gleanery.templates.structure import parts_of, size_of, usual
 from gleanery.templates.wrappers import Match, Reading, Wrapper
+from gleanery.text.keys import typed_key
 
 MAX_TEMPLATES: Final = 4
 """From one sample. A later round learns from the pages that these leave unread."""
 PROMINENT: Final = 0.6
 """The prominence of a key in the page's title or main heading."""
-AGREEING: Final = 0.6
-"""The share of the seeds whose value a field must give. Sites differ on some, and some seeds are namesakes."""
+SEEDS: Final = 10
+"""That a wrapper is learned from. The others only check it."""
+PAGES: Final = 16
 _LANDMARKS: Final = 8
+_LANDMARK_PAGES: Final = 5
 _NEAR_TEXTS: Final = 25
 
 
@@ -76,13 +79,17 @@ class Learned(NamedTuple):
 def learn(
     pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, is_respelled: bool = False
 ) -> Iterator[Learned]:
-    """The wrappers that read the seeds. What one reads teaches no other."""
+    """The wrappers that read the seeds, of which the plainest come first. What one reads teaches no other."""
     for _ in range(MAX_TEMPLATES):
-        best = choose(list(options(pages, seeds, relation))) if seeds else None
+        first, seeded = _one_row_first(seeds)[:SEEDS], {seed.page for seed in seeds}
+        some = [*dict.fromkeys(seed.page for seed in first), *(page for page in pages if page not in seeded)]
+        best = choose(list(options(list(dict.fromkeys([*some, *pages]))[:PAGES], first, relation))) if seeds else None
         if best is None:
             return
-        yield _with_respelled(best, relation, is_respelled)
-        read = {r.item.page for r in best.readings if r.confidence >= MIN_CONFIDENCE} | {s.page for s in best.explained}
+        best = _with_respelled(best, seeds, relation, is_respelled)
+        yield best
+        readings = [*best.readings, *(r for page in seeded.difference(some) for r in best.wrapper.read(page))]
+        read = {reading.item.page for reading in readings if reading.is_row} | {seed.page for seed in best.explained}
         rows = {seed.row for seed in best.explained}
         is_list = best.wrapper.template.is_list
         # An example may be the lead item of a page whose other items were just read.
@@ -90,29 +97,38 @@ def learn(
         pages = [page for page in pages if page not in read or any(seed.page is page for seed in seeds)]
 
 
-def _with_respelled(learned: Learned, relation: Relation, is_key_respelled: bool) -> Learned:
+def _one_row_first(seeds: Sequence[Seed]) -> list[Seed]:
+    """Each row's first seed, then each row's second, and so on."""
+    seen: Counter[int] = Counter()
+    ranks = {}
+    for seed in seeds:
+        ranks[seed] = seen[seed.row]
+        seen[seed.row] += 1
+    return sorted(seeds, key=ranks.__getitem__)
+
+
+def _with_respelled(learned: Learned, seeds: Sequence[Seed], relation: Relation, is_key_respelled: bool) -> Learned:
     """Place the columns whose values the site spells in its own way."""
-    wrapper, sample = learned.wrapper, learned.sample
+    wrapper, key = learned.wrapper, learned.wrapper.matches[learned.wrapper.key]
     matches = list(wrapper.matches)
-    unplaced = [n for n in relation.others if not matches[n] or matches[n].fields[0].locator.embedded]
-    if len(sample.seeds) < foreign.MIN_KEYS or not (unplaced or is_key_respelled):
+    unplaced = [n for n in relation.others if not (match := matches[n]) or match.fields[0].locator.embedded]
+    if not key or len(seeds) < foreign.MIN_KEYS or not (unplaced or is_key_respelled):
         return learned
-    sample = sample.only(list(sample.seeds))
-    aligned = [one for one in align(sample.items, sample.template.is_list) if not one.field.locator.embedded]
+    # Telling a field by how it groups the keys takes every seed.
+    wanted = {(seed.page, typed_key(" ".join(seed.cells[wrapper.key]))): seed for seed in seeds}
+    items = (item for page in dict.fromkeys(seed.page for seed in seeds) for item in wrapper.template.items(page))
+    homes = {item: seed for item in items if (seed := wanted.get((item.page, typed_key(" ".join(key.read(item)[0])))))}
+    if len(homes) < foreign.MIN_KEYS:
+        return learned
+    sample = Sample(wrapper.template, list(homes), dict(enumerate(homes.values())), [1.0] * len(homes))
+    matches[wrapper.key] = replace(key, foreign=is_key_respelled)
+    aligned = align(sample.items, sample.template.is_list, text_only=True) if unplaced else []
     for n in unplaced:
         if found := foreign.respelled(sample, aligned, n, relation.anchor):
             matches[n] = foreign.match(found, sample)
-    if is_key_respelled and (key := matches[wrapper.key]) and any(matches[n] for n in relation.others):
-        matches[wrapper.key] = replace(key, foreign=True)
-    return learned._replace(
-        wrapper=replace(
-            wrapper,
-            matches=tuple(matches),
-            parts=_parts(sample, matches)
-            if matches != list(wrapper.matches) and not wrapper.template.is_list
-            else wrapper.parts,
-        )
-    )
+    if not any(matches[n] for n in relation.others) or matches == list(wrapper.matches):
+        return learned
+    return learned._replace(wrapper=replace(wrapper, matches=tuple(matches), parts=_parts(sample, matches)))
 
 
 def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) -> Iterator[Learned]:
@@ -123,7 +139,9 @@ def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) ->
     learned = fit(whole, relation) if titled >= 2 or 3 * len(whole.seeds) > 2 * rows else None
     if learned:
         yield learned
-        if _is_about(learned) and 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2):
+        if _is_about(learned) and (
+            len(learned.explained) > 2 or 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2)
+        ):
             return
     plain, finer = lists_of(pages, seeds, embedded=False)
     if not plain and not finer and any(seed.is_example for seed in seeds):
@@ -139,7 +157,12 @@ def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) ->
 def _has_one_row_in_each_item(learned: Learned) -> bool:
     """If not, its items may be groups of rows, or parts of one."""
     key = learned.rivals[learned.wrapper.key][0].features
-    return all(learned.wrapper.matches) and key["gives the seeds"] >= AGREEING and key["several matches"] < 0.7
+    return (
+        all(learned.wrapper.matches)
+        and key["gives the seeds"] >= AGREEING
+        and key["several matches"] < 0.7
+        and learned.gain > 2
+    )
 
 
 def _is_about(learned: Learned) -> bool:
@@ -167,6 +190,9 @@ def _whole_pages(pages: Sequence[Page], seeds: Sequence[Seed]) -> Sample:
         if seed.page not in homes and seed.row not in rows:
             homes[seed.page] = seed
             rows.add(seed.row)
+    if sum(seed.prominence >= PROMINENT for seed in homes.values()) > 2:
+        # On the other pages the seeds are only mentioned.
+        homes = {page: seed for page, seed in homes.items() if seed.prominence >= PROMINENT or seed.is_linked}
     template = Template()
     items = [item for page in pages for item in template.items(page)]
     return Sample(
@@ -259,25 +285,24 @@ def _parts(sample: Sample, matches: Sequence[Match | None]) -> tuple[str, ...]:
         alike = [item for item, weight in zip(sample.items, sample.weights, strict=True) if weight > 0.6]
         return tuple(sorted(usual(list(map(parts_of, alike)))))
     seeded = [sample.items[n] for n in sample.seeds]
-    near: Counter[str] = Counter()
-    for item in seeded[:4]:
-        for match in reversed(list(filter(None, matches))):
-            for node in match.read(item)[1][:1]:
-                texts = (
-                    t for forward in (True, False) for t in islice(texts_beside(item.page, node, forward), _NEAR_TEXTS)
+    nearness: dict[str, float] = defaultdict(float)
+    following: dict[str, set[str]] = defaultdict(set)
+    for item in (seeded if len(seeded) > 1 else sample.items)[:_LANDMARK_PAGES]:
+        for node in (node for match in matches if match for node in match.read(item)[1][:1]):
+            for distance, label in labels_near(item.page, node, _NEAR_TEXTS):
+                nearness[label.data.strip()] += 1 / (5 + distance)
+                following[label.data.strip()].update(
+                    text.data for text in islice(texts_beside(item.page, label, True), 2)
                 )
-                for distance, text in enumerate(texts):
-                    if (
-                        label_key(text.data)
-                        and len(own := text.data.strip()) > 1
-                        and holder(text).closest("a, title") is None
-                    ):
-                        near[own] += 1 / (5 + distance % _NEAR_TEXTS)
     pages = [item.page for item in (seeded if len(seeded) > 1 else sample.items)]
-    labels = {field.locator.label for match in matches if match for field in match.fields}
-    constant = (
+    own = {field.locator.label for match in matches if match for field in match.fields}
+    # A footer is on pages of every kind. A label is on most pages of this one, before values that differ.
+    labels = (
         text
-        for text, _ in near.most_common(60)
-        if label_key(text) not in labels and sum(text in page.html for page in pages) > max(1, 0.75 * len(pages))
+        for text in sorted(nearness, key=lambda text: -nearness[text])
+        if len(following[text]) > 2 and label_key(text) not in own
+    )
+    constant = (
+        text for text in islice(labels, 60) if sum(text in page.html for page in pages) > max(1, 0.6 * len(pages))
     )
     return tuple(islice(constant, _LANDMARKS))

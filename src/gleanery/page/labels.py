@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Final
 
 from turbohtml import Element, Node, Text
 
+from gleanery.page.text import texts_beside
 from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.text.fold import fold
 from gleanery.text.vocabularies import BLOCK_TAGS, HEADINGS, LABEL_TAGS
@@ -153,3 +155,15 @@ def labels_over(page: Page, node: Node, limit: Node | None, reach: int = 8) -> I
             if reach <= 0:
                 break
         current = current.parent
+
+
+def labels_near(page: Page, node: Node, reach: int) -> Iterator[tuple[int, Text]]:
+    """The texts on both sides of a node that could be labels, each with how many texts away it is."""
+    for forward in (True, False):
+        for distance, whole in enumerate(list(islice(texts_beside(page, node, forward), reach))):
+            for text in own_texts(whole):
+                if (
+                    len(label_key(text.data)) > 1
+                    and holder(text).closest("title, a" if not is_marked(text) else "title") is None
+                ):
+                    yield distance, text

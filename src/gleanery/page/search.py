@@ -33,6 +33,8 @@ class Occurrence(NamedTuple):
     """Whether the text nodes or the attribute that it is in hold nothing else."""
     start: Text | None = None
     attribute: str = ""
+    opens: bool = True
+    """Whether it is at the start of its text node."""
 
 
 class _Index:
@@ -44,18 +46,23 @@ class _Index:
         self.starts = [0, *accumulate(map(len, folded))]
         self.text = "".join(folded)
 
-    def find(self, value: str) -> Iterator[tuple[int, int, bool]]:
-        """The first and last text of each occurrence, and whether it is all of those."""
+    def find(self, value: str) -> Iterator[tuple[int, int, bool, bool]]:
+        """The first and last text of each occurrence, whether it is all of those, and whether it opens them."""
         found = False
         for start, end in islice(_spans(self.text, value), MAX_OCCURRENCES):
             first, last = bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1) - 1
             found = True
-            yield first, last, self.starts[first] == start and self.starts[last + 1] == end + 1
+            yield (
+                first,
+                last,
+                self.starts[first] == start and self.starts[last + 1] == end + 1,
+                self.starts[first] == start,
+            )
         if (wanted := readings(value)) and not (found and value.isdecimal()):
             letters = squash(value)
             for n, text in enumerate(self.texts):
                 if (stripped := text.strip()) and not wanted.isdisjoint(readings(stripped)) and squash(text) != letters:
-                    yield n, n, True
+                    yield n, n, True, True
 
 
 _folded = lru_cache(maxsize=2**15)(fold)
@@ -117,13 +124,15 @@ def _text_index(page: Page, root: Element) -> tuple[list[Text], _Index]:
     return nodes, _Index([node.data for node in nodes])
 
 
-def _attribute_list(page: Page) -> list[tuple[Element, str, str]]:
-    return [(element, name, value) for element in page.root.iter_elements() for name, value in attributes(element)]
-
-
-def _attribute_index(page: Page) -> tuple[list[tuple[Element, str, str]], _Index]:
-    found = [entry for entry in page.once(_attribute_list) if entry[1] not in ("href", "image", "style", "srcset")]
-    return found, _Index([value for _, _, value in found])
+def _attributes_with(page: Page, text: str) -> list[tuple[Element, str, str]]:
+    """The attributes of the elements that have the text's longest plain word in one. The parser searches for it."""
+    word = max(re.findall(r"[A-Za-z0-9]+", text) or re.findall(r"\w+", text), key=len, default="")
+    spellings = {"a": word, "b": word.lower(), "c": word.capitalize()}
+    having = page.root.xpath(".//*[@*[contains(., $a) or contains(., $b) or contains(., $c)]]", **spellings)
+    elements = (
+        [node for node in having if type(node) is Element][: 10 * MAX_OCCURRENCES] if isinstance(having, list) else []
+    )
+    return [(element, name, value) for element in elements for name, value in attributes(element)]
 
 
 def in_text(page: Page, value: str, embedded: bool = False) -> list[Occurrence]:
@@ -131,13 +140,17 @@ def in_text(page: Page, value: str, embedded: bool = False) -> list[Occurrence]:
     nodes, index = page.once(_text_index, page.embedded if embedded else page.root)
     if not squash(value):
         return [Occurrence(holder(node), True, node) for node in nodes if node.data.strip() == value][:MAX_OCCURRENCES]
-    return [Occurrence(_around(nodes[a], nodes[b]), whole, nodes[a]) for a, b, whole in index.find(value)]
+    return [
+        Occurrence(_around(nodes[a], nodes[b]), whole, nodes[a], opens=opens)
+        for a, b, whole, opens in index.find(value)
+    ]
 
 
 def in_attributes(page: Page, value: str) -> list[Occurrence]:
     """Where the page's attributes have a value."""
-    entries, index = page.once(_attribute_index)
-    found = ((entries[first], whole) for first, last, whole in index.find(value) if first == last)
+    entries = [entry for entry in _attributes_with(page, value) if entry[1] not in ("href", "image", "style", "srcset")]
+    index = _Index([text for _, _, text in entries])
+    found = ((entries[first], whole) for first, last, whole, _ in index.find(value) if first == last)
     return [Occurrence(element, whole, attribute=name) for (element, name, _), whole in found]
 
 
@@ -147,7 +160,9 @@ def as_address(page: Page, value: str) -> list[Occurrence]:
     end = re.split(r"[/?]", wanted)[-1]
     return [
         Occurrence(element, True, attribute=name)
-        for element, name, text in page.once(_attribute_list)
+        for element, name, text in _attributes_with(
+            page, re.split(r"[/?]", value.partition("#")[0].rstrip("/"))[-1].partition("%")[0]
+        )
         if end in unquote(text).lower()
         and wanted in (plain_address(text), plain_address(resolve(page.info.base, text)))
     ]

@@ -62,8 +62,8 @@ class AlignedField(NamedTuple):
         return (len(set(filled)) - 1) / (len(filled) - 1) if len(filled) > 1 else 1
 
 
-def align(items: Sequence[Item], is_list: bool) -> list[AlignedField]:
-    """The fields of some items, with no two alike."""
+def align(items: Sequence[Item], is_list: bool, text_only: bool = False) -> list[AlignedField]:
+    """The fields of some items, with no two alike. `text_only` leaves out attributes, embedded data and later matches."""
     step = -(-len(items) // PROPOSING_ITEMS[is_list])
     proposing = items[::step]
     elements = [list(_elements(item)) for item in proposing]
@@ -81,7 +81,11 @@ def align(items: Sequence[Item], is_list: bool) -> list[AlignedField]:
                 *_by_markup(item, own_elements, stable),
             )
         )
-        if not is_list:
+        if text_only:
+            found = {
+                one: None for one in found if not one.attribute and one.count == "one" and (is_list or not one.nth)
+            }
+        elif not is_list:
             found |= dict.fromkeys(_embedded(item.page, labels))
         proposed.update(found.keys())
     fields: dict[object, AlignedField] = {}

@@ -7,7 +7,8 @@ from typing import Final
 
 from turbohtml import Element
 
-from gleanery.page.view import Page
+from gleanery.page.labels import label_key
+from gleanery.page.view import Page, text_nodes
 from gleanery.templates.items import Item, Template
 from gleanery.templates.selectors import classes_of, step_of, tag_of
 from gleanery.templates.structure import overlap, parts_of, usual
@@ -32,12 +33,22 @@ def list_templates(pages: Sequence[Page], count: int) -> list[tuple[Template, li
     for template, _ in proposed.most_common(6 * count):
         items = [item for page in pages for item in template.items(page) if item.element.closest(MENUS) is None]
         alike = built_alike(items)
-        if len(alike) >= LEAST_ITEMS:
+        if len(alike) >= LEAST_ITEMS and not _is_on_every_page(alike, len(pages)):
             # Items that a selector takes in by mistake would have to be told apart on every page.
             content = _content(alike) * sqrt(len(alike) / len(items))
             found.setdefault(tuple(item.nodes for item in alike), (content, template, alike))
     ranked = sorted(found.values(), key=lambda entry: -entry[0])
     return [(template, items) for _, template, items in ranked[:count]]
+
+
+def _is_on_every_page(items: Sequence[Item], pages: int) -> bool:
+    """Whether the items start alike from page to page, as a menu's do, or the labelled facts of each page's thing."""
+    firsts = {
+        (item.page, next((t.data.strip() for node in item.nodes for t in text_nodes(node)), "")) for item in items
+    }
+    counts = Counter(label_key(text.partition(":")[0]) for _, text in firsts)
+    repeated = sum(count for text, count in counts.items() if text and count >= max(3, pages / 3))
+    return repeated > 0.6 * len(items)
 
 
 def _runs(page: Page, parent: Element) -> Iterator[tuple[Template, float]]:

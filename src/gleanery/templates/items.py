@@ -66,6 +66,9 @@ class Item:
             for node in scope or self.nodes:
                 if type(node) is Element:
                     found += select(node, selector)
+            # A path such as "div > div:nth-of-type(3)" leads into the item, and may fit the third item itself too.
+            if found and self.nodes == (found[0],) and not scope and " > " in selector:
+                del found[0]
         return found
 
     def labels(self, selector: str) -> dict[str, list[Text]]:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from msgspec import Struct
 from turbohtml import Element
 
-from gleanery.page.labels import label_key
+from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.view import Page, Span, holder
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.scores import Features, probability
@@ -16,7 +16,9 @@ from gleanery.templates.items import Item, Template, select
 from gleanery.templates.profiles import Profile
 from gleanery.templates.structure import context_of, has_path, overlap, parts_of
 from gleanery.text.languages.spreadsheets import TOTALS
-from gleanery.text.vocabularies import MENUS
+from gleanery.text.vocabularies import HEADINGS, MENUS
+
+_NEAR_TEXTS: Final = 4
 
 
 class Match(Struct, frozen=True, omit_defaults=True):
@@ -112,6 +114,21 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
                 if any(cells):
                     yield Reading(item, cells, spans, self._features(item, cells, spans))
 
+    def _landmarks(self, page: Page, spans: tuple[Span, ...]) -> float:
+        """A page that lacks the usual labels may be a sparse one of the kind, unless it has strange labels instead."""
+        share = _share_shown(page, self.parts) if self.parts else 0
+        values = [span[0] for n, span in enumerate(spans) if span and (n != self.key or len(spans) == 1)]
+        if share >= 0.5 or not values:
+            return share
+        own = {field.locator.label for match in self.matches if match for field in match.fields}
+        near = {
+            label_key(text.data)
+            for _, text in labels_near(page, values[0], _NEAR_TEXTS)
+            if is_marked(text) and holder(text).tag not in HEADINGS
+        }
+        is_sparse = not self.parts or (own != {""} and near <= own.union(map(label_key, self.parts)))
+        return 1.0 if is_sparse else share
+
     def _features(self, item: Item, cells: Cells, spans: tuple[Span, ...]) -> Features:
         """What speaks for and against an item being a row of the wanted kind."""
         placed = [(m, cell, span) for m, cell, span in zip(self.matches, cells, spans, strict=True) if m]
@@ -134,7 +151,7 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
         }
         if not self.template.is_list:
             return features | {
-                "landmarks": _share_shown(item.page, self.parts) if self.parts else 1 - features["only a key"],
+                "landmarks": self._landmarks(item.page, spans),
                 "further values": min(1, max(0, len(filled) - 2) / 2),
             }
         parts = parts_of(item)

@@ -104,4 +104,7 @@ def join_linked(sightings: Sequence[Sighting], relation: Relation) -> Sequence[S
             cells = tuple(a or b for a, b in zip(sightings[m].cells, detail.cells, strict=True))
             own = (b if c in relation.key else a or b for c, (a, b) in enumerate(zip(detail.cells, cells, strict=True)))
             joined[m], joined[n] = replace(sightings[m], cells=cells), replace(detail, cells=tuple(own))
-    return [sighting for sighting in joined if sighting.cells[anchor]]
+    # A list of links has keys alone. Where its pages fill in some, the other links lead to other things.
+    filled = {new.pattern for old, new in zip(sightings, joined, strict=True) if old is not new and old.is_listed}
+    is_idle = (s.pattern in filled and sum(map(bool, s.cells)) == 1 for s in joined)
+    return [sighting for sighting, idle in zip(joined, is_idle, strict=True) if sighting.cells[anchor] and not idle]
