@@ -23,7 +23,7 @@ from scipy.special import expit, logsumexp
 import gleanery
 from gleanery.matching import wrappers
 from gleanery.matching.columns import as_cells, describe
-from gleanery.matching.seeds import Seed
+from gleanery.matching.seeds import Seed, Standing
 from gleanery.page.view import pages_of
 from gleanery.scores import BIAS
 from gleanery.text.fold import squash
@@ -64,7 +64,7 @@ def cases(data: Path, job: tuple[sites.Site, int]) -> list[tuple[str, Any]]:
     every = list(pages_of(site.shard()))
     texts = {page: squash(page.root.text) for page in every} if len(every) > 3 else {}
     seeds = [
-        Seed(page, n, row, relation, True)
+        Seed(page, n, row, relation, Standing())
         for page in every
         for n, row in enumerate(rows)
         if row[relation.anchor] and squash(row[relation.anchor][0]) in texts.get(page, squash(row[relation.anchor][0]))

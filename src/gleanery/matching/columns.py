@@ -12,11 +12,14 @@ from gleanery.errors import InputError, UsageError
 from gleanery.page.search import plain_address
 from gleanery.results import Value, members
 from gleanery.templates.fields import Cell, Cells
+from gleanery.text.fold import fold
 from gleanery.text.keys import NEAR, likeness, same, typed_key
 from gleanery.text.values import readings
 
 LONGEST_NAME: Final = 120
 """Characters. A longer text is a description."""
+LONGER_NAME: Final = 0.7
+"""The agreement of a name with a longer form of it."""
 
 _ADDRESS: Final = re.compile(
     r"(?:[a-z]+:)?//\S+|mailto:\S+|/\S*|\S+/\S*\.\w{2,5}|\S+\.(?:jpe?g|png|gif|svg|webp)", re.I
@@ -80,7 +83,21 @@ def _agreement(cell: Cell, wanted: Cell, is_address: bool) -> float:
     shared = sum(any(same(a, b) or (" " in a and likeness(a, b) >= NEAR) for a in some) for b in others)
     if shared == len(cell) == len(wanted) and set(map(typed_key, cell)) == set(map(typed_key, wanted)):
         return 1
-    return 0.5 + 0.4 * shared / max(len(cell), len(wanted)) if shared else 0
+    if shared:
+        return 0.5 + 0.4 * shared / max(len(cell), len(wanted))
+    return LONGER_NAME * any(_starts_as(fold(a), fold(b)) for a in some[:2] for b in others[:2])
+
+
+def _starts_as(one: str, other: str) -> bool:
+    """Whether one name is the other and a word or two: "Lantern Works Co., Ltd.", "TV Series"."""
+    short, long = sorted((one, other), key=len)
+    rest = long[len(short) :]
+    return (
+        long.startswith(f"{short} ")
+        and rest.count(" ") <= 2
+        and rest.replace(" ", "").isalpha()
+        and short[-1:].isalpha()
+    )
 
 
 def as_cells(names: Sequence[str], row: Mapping[str, Value]) -> Cells:

@@ -148,6 +148,10 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
         if found
         else {}
     )
+    if column.wordy and not any(
+        seed.is_from_here or position == seed.relation.anchor for seed in sample.seeds.values()
+    ):
+        cuts = {cut: own for cut, own in cuts.items() if not cut.splits_a_name}
     for cut in sorted(cuts, key=lambda cut: -score(MODEL, cuts[cut]))[:_CUTS_TRIED]:
         field = Field(locator, cut)
         cells = [field.value(source.page, source.spans) for source in filled]
@@ -178,7 +182,7 @@ def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candid
     main = _refined(sample, position, column, best, is_key)
     found = [main]
     for n, seed in sample.seeds.items():
-        if seed.is_example and seed.cells[position] and not any(one.cells[n] for one in found):
+        if seed.is_from_here and seed.cells[position] and not any(one.cells[n] for one in found):
             others = (other for other in ranked if agreement(other.cells[n], seed.cells[position], column) == 1)
             found += [_aligned(other) for other in islice(others, 1)]
     # Each item's value, and the element that it is in.

@@ -17,7 +17,7 @@ from gleanery.page.text import texts_beside
 from gleanery.page.view import ancestors, holder
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Count, Locator
-from gleanery.templates.selectors import nth_step, selectors_for, tag_of
+from gleanery.templates.selectors import marks_of, nth_step, selectors_for, tag_of
 from gleanery.text.fold import fold, squash
 from gleanery.text.vocabularies import HEADINGS
 
@@ -181,7 +181,15 @@ def _labelled(item: Item, base: Locator, node: Node, limit: Node | None) -> Iter
     beside = next((text for text in texts_beside(page, node, False, limit) if squash(text.data)), None)
     # A text further off stands over the value only if its markup says that it is a label.
     over = (label for label in labels_over(page, node, limit) if label is beside or is_marked(label))
-    yield from (under(label, "before") for label in islice(over, _LABELS_TRIED))
+    for label in islice(over, _LABELS_TRIED):
+        locator, scope = under(label, "before")
+        yield locator, scope
+        # A page may have one label in several of its parts.
+        if not base.embedded and len(item.labels(locator.label_selector).get(locator.label, ())) > 1:
+            marks = (
+                mark for part in islice(ancestors(holder(label)), _CONTAINERS_TRIED) for mark in marks_of(part)[:1]
+            )
+            yield from ((replace(locator, label_selector=f"{mark} {tag_of(holder(label))}"), scope) for mark in marks)
     if base.embedded:
         return
     after = next((t for t in islice(texts_beside(page, node, True, limit), 3) if label_key(t.data)), None)

@@ -85,7 +85,12 @@ def as_lists(
         if len(aligned.cells[n]) == 1:
             separators -= separators_in(text.text[start:end], [edge - start for edge in text.edges])
     separators -= {name for text in known for name in separators_in(text)}
-    listed = replace(cut, separators=tuple(sorted(separators.union(cut.separators))), asides=not column.bracketed)
+    listed = replace(
+        cut,
+        separators=tuple(sorted(separators.union(cut.separators))),
+        asides=not column.bracketed,
+        member=_like(known),
+    )
     is_first = locator.count == "one" and locator.nth == 0 and not locator.attribute
     if (
         is_first
@@ -95,6 +100,12 @@ def as_lists(
     ):
         yield Field(replace(locator, count="run"), listed)
     yield Field(locator, listed)
+
+
+def _like(names: Sequence[str]) -> str:
+    """A regular expression for texts that start as these names do, have no label, and are not much longer."""
+    start = r"(?!\d|[a-z]+\b(?! [A-Z]))" if all(name[0].isupper() for name in names) else ""
+    return rf"{start}(?!.*: )\S+(?: \S+){{0,{max((len(name.split()) for name in names), default=3) + 2}}}"
 
 
 def _parts_stand_alone(cells: Sequence[Cell], separator: str) -> bool:

@@ -18,16 +18,22 @@ from gleanery.text.vocabularies import HEADINGS, MENUS
 _MAIN_HEADINGS: Final = 3
 
 
+class Standing(NamedTuple):
+    """How far a seed can be relied on."""
+
+    is_example: bool = True
+    is_from_here: bool = True
+    """Whether it was surely copied from this site. Another site may have a longer form of a name, or another value."""
+    is_linked: bool = False
+    """Whether the row's list item links to the page, which then need not show the key."""
+
+
 class Seed:
     """A known row on one page."""
 
-    def __init__(
-        self, page: Page, row: int, cells: Cells, relation: Relation, is_example: bool, is_linked: bool = False
-    ) -> None:
+    def __init__(self, page: Page, row: int, cells: Cells, relation: Relation, standing: Standing) -> None:
         self.page, self.row, self.cells, self.relation = page, row, cells, relation
-        self.is_example = is_example
-        self.is_linked = is_linked
-        """Whether the row's list item links to the page, which then need not show the key."""
+        self.is_example, self.is_from_here, self.is_linked = standing
 
     def occurrences(self, column: int, embedded: bool = False) -> list[Occurrence]:
         """Where the page has the row's value in a column."""
@@ -42,16 +48,16 @@ class Seed:
     def prominence(self) -> float:
         """From 0 to 1: how plainly the page is about this row, by where it has one of the row's names."""
         names = [n for n, column in enumerate(self.relation.columns) if column.is_name and self.cells[n]]
-        return max(map(self._standing, dict.fromkeys([self.relation.anchor, *names[:2]])))
+        return max(map(self._prominence, dict.fromkeys([self.relation.anchor, *names[:2]])))
 
-    def _standing(self, column: int) -> float:
+    def _prominence(self, column: int) -> float:
         found = [o for o in self.occurrences(column) if not o.attribute and o.element.closest(MENUS) is None]
         letters = len(fold(" ".join(self.cells[column])))
         has_title = self.page.root.select_one("title, h1") is not None
         # Some lists give each item an `h1`.
         main = ("title", "h1") if len(self.page.root.select("h1")) <= _MAIN_HEADINGS else ("title",)
 
-        def standing(occurrence: Occurrence) -> float:
+        def of(occurrence: Occurrence) -> float:
             heading = occurrence.element.closest(f"title, {', '.join(HEADINGS)}")
             early = 1 / (1 + self.page.position(occurrence.element) / 100)
             if heading is None:
@@ -59,7 +65,7 @@ class Seed:
             share = min(1, letters / max(1, len(fold(heading.text))))
             return (0.6 if heading.tag in main else 0.15) + 0.3 * share + 0.1 * early
 
-        return max(map(standing, found[:20]), default=0) * (1 if column == self.relation.anchor else 0.9)
+        return max(map(of, found[:20]), default=0) * (1 if column == self.relation.anchor else 0.9)
 
 
 def _occurrences(page: Page, cell: Cell, is_address: bool, embedded: bool, thorough: bool) -> list[Occurrence]:

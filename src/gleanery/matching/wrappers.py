@@ -14,7 +14,7 @@ from gleanery.matching.lists import lists_of
 from gleanery.matching.seeds import Sample, Seed
 from gleanery.page.labels import label_key, labels_near
 from gleanery.page.text import texts_beside
-from gleanery.page.view import Page, text_nodes
+from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.alignment import align
 from gleanery.templates.fields import Cells
@@ -30,6 +30,8 @@ PROMINENT: Final = 0.6
 SEEDS: Final = 10
 """That a wrapper is learned from. The others only check it."""
 PAGES: Final = 16
+_TIE: Final = 1.5
+"""Scores closer than this are a tie."""
 _LANDMARKS: Final = 8
 _LANDMARK_PAGES: Final = 5
 _NEAR_TEXTS: Final = 25
@@ -139,8 +141,9 @@ def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) ->
     learned = fit(whole, relation) if titled >= 2 or 3 * len(whole.seeds) > 2 * rows else None
     if learned:
         yield learned
+        is_whole = all(learned.wrapper.matches) and len(learned.explained) > 1
         if _is_about(learned) and (
-            len(learned.explained) > 2 or 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2)
+            is_whole or len(learned.explained) > 2 or 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2)
         ):
             return
     plain, finer = lists_of(pages, seeds, embedded=False)
@@ -222,7 +225,9 @@ def fit(sample: Sample, relation: Relation) -> Learned | None:
         ranked = (
             fields.candidates(sample, n, relation.columns[n]) if any(s.cells[n] for s in sample.seeds.values()) else []
         )
-        rivals[n] = ranked = _untaken(ranked, taken)
+        ranked = _untaken(ranked, taken)
+        has_twin = any(all(s.cells[m] == s.cells[n] for s in sample.seeds.values()) for m in relation.others if m > n)
+        rivals[n] = ranked = _earliest_first(ranked, sample) if has_twin else ranked
         if ranked and (
             ranked[0].features["gives the seeds"] >= AGREEING or _reads_an_example(sample, n, ranked[0], relation)
         ):
@@ -267,7 +272,25 @@ def _untaken(ranked: list[Candidate], taken: list[list[tuple[object, object]]]) 
     return [c for c in ranked if c.features["gives the seeds"] >= best and not is_taken(c)] or ranked
 
 
-def _nested(one, other) -> bool:
+def _earliest_first(ranked: list[Candidate], sample: Sample) -> list[Candidate]:
+    """Where only their order tells two columns apart, the first is the field that comes first on the page."""
+    n = next(iter(sample.seeds))
+    close = [
+        c
+        for c in ranked
+        if c.score > ranked[0].score - _TIE
+        and c.spans[n]
+        and c.features["named as the column"] >= ranked[0].features["named as the column"]
+    ]
+
+    def position(candidate: Candidate) -> int:
+        node = candidate.spans[n][0][0]
+        return sample.items[n].page.position(holder(next(text_nodes(node), node)))
+
+    return [min(close, key=position), *ranked] if close else ranked
+
+
+def _nested(one: list[Span], other: list[Span]) -> bool:
     return next(text_nodes(one[0][0]), one[0][0]) is next(text_nodes(other[0][0]), other[0][0])
 
 

@@ -99,6 +99,14 @@ def is_after_its_value(page: Page, label: Text) -> bool:
 def _branch(label: Text, forward: bool) -> Node:
     """The outermost node that holds the label and nothing of its value."""
     node: Node = label
+    # What follows the first words of a header cell, such as "and largest city", is more of the label.
+    cell = (
+        holder(label).closest("th:has(+ td), dt, td:first-child:has(> b:first-child):has(+ td:last-child)")
+        if forward and not has_colon(label)
+        else None
+    )
+    if cell is not None and next(text_nodes(cell)) is label:
+        return cell
     while type(parent := node.parent) is Element and parent.tag != "body":
         if any(map(_is_content, node.next_siblings if forward else node.previous_siblings)):
             break

@@ -40,10 +40,17 @@ class Cut(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     """What parts the members of a list: see `text.members`."""
     asides: bool = False
     """Whether the members of a list lose the brackets at their ends."""
+    member: str = ""
+    """A regular expression for a list's further members. A remark that does not match it ends the list."""
     join: bool = False
     """Whether several elements make one text, as the paragraphs of a description do."""
     resolve: bool = False
     """Whether the value is an address, to be made whole."""
+
+    @property
+    def splits_a_name(self) -> bool:
+        """Whether it cuts at what also stands inside names, such as a space."""
+        return self.left == " " or self.right in (" ", "-", ".", ". ") or any(map(str.isalpha, self.right))
 
     def bounds(self, shown: Shown) -> tuple[int, int] | None:
         """Where the value starts and ends, if the text has one."""

@@ -1,5 +1,7 @@
 """A field: one position in all of a template's items, and how its value is read there."""
 
+import re
+from itertools import takewhile
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -38,6 +40,8 @@ class Field(Struct, frozen=True, omit_defaults=True):
         """The value in nodes that the locator found."""
         cut, name = self.cut, self.locator.attribute
         members = [member for span in spans for member in cut.members(text_at(page, span, name, cut.omit))]
+        if cut.member and len(members) > 1:
+            members[1:] = takewhile(re.compile(cut.member).fullmatch, members[1:])
         if cut.resolve:
             members = [resolve(page.info.base, member) for member in members]
         return (" ".join(members),) if cut.join and members else tuple(members)

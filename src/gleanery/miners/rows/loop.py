@@ -180,7 +180,7 @@ class Loop:
         return self.pages.filter(~pl.col("id").is_in(pl.Series(pages, dtype=pl.String).implode()))
 
     def _wrappers(self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int) -> Iterator[Found]:
-        fresh = []
+        fresh, served = [], self.served()
         for sample in samples:
             rows, studied = len({mention.row for mention in sample.mentions}), self._studied[sample.site]
             if rows >= max(least, RETRY_SITE * studied.get(way, 0)):
@@ -196,6 +196,7 @@ class Loop:
                     len(self.examples),
                     self._support(),
                     least == 1,
+                    served.intersection(s.site for s in some),
                     not self.rules,
                     len(samples) > 1,
                 ),

@@ -10,7 +10,7 @@ import polars as pl
 from gleanery.corpus.shard import Shard
 from gleanery.matching.columns import Relation
 from gleanery.matching.foreign import MIN_KEYS
-from gleanery.matching.seeds import Seed
+from gleanery.matching.seeds import Seed, Standing
 from gleanery.matching.wrappers import Learned, learn
 from gleanery.miners.rows import passages
 from gleanery.miners.rows.dipre import TextPattern
@@ -38,6 +38,8 @@ class Seeding(NamedTuple):
     """Rows that a wrapper must read, unless they are examples or stand under the columns' own names."""
     lone: bool
     """Whether one such row is enough."""
+    served: Collection[str]
+    """The sites that have a wrapper."""
     is_first: bool
     """Whether nothing has been learned yet."""
     has_rivals: bool
@@ -78,20 +80,20 @@ def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seedi
         if mention.spelling:
             cells = (*cells[:anchor], (mention.spelling,), *cells[anchor + 1 :])
         is_example = mention.row < seeding.examples and not mention.spelling
-        seeds.append(
-            Seed(pages[mention.shard, mention.page], mention.row, cells, relation, is_example, mention.is_linked)
-        )
+        standing = Standing(is_example, is_example and not seeding.has_rivals, mention.is_linked)
+        seeds.append(Seed(pages[mention.shard, mention.page], mention.row, cells, relation, standing))
     is_respelled = any(mention.spelling for mention in sample.mentions)
     for learned in learn([pages[page] for page in sample.pages], seeds, relation, is_respelled):
-        if _is_supported(learned, seeding):
+        if _is_supported(learned, seeding, sample.site in seeding.served):
             yield learned.wrapper
 
 
-def _is_supported(learned: Learned, seeding: Seeding) -> bool:
+def _is_supported(learned: Learned, seeding: Seeding, is_served: bool) -> bool:
     relation, matches = seeding.relation, learned.wrapper.matches
     placed = sum(match is not None for match in matches)
     if any(match and match.foreign for match in matches):
-        return True
+        # A site that spells the values as the known rows do has no second spelling of them.
+        return not is_served
     # A key alone proves nothing, unless its link leads to the rest.
     needed = min(placed, max(2, placed - 1)) - 0.5
     agreeing = {

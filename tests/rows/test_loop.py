@@ -30,7 +30,7 @@ def test_rows_found_on_one_site_open_the_next(ask):
         ("b.example", 2, 1),
         ("c.example", 3, 8),
     ]
-    assert "a.example: a row for each page: name in <h1>; engineer after “engineer”" in found.summary[1]
+    assert "a.example: a row for each page: name in <h1>; engineer after “engineer”" in found.explanation[1]
 
 
 def test_a_row_on_several_pages_is_one_row_with_all_its_evidence(ask):
@@ -94,7 +94,7 @@ def test_a_place_that_agrees_now_and_then_teaches_nothing(ask):
 def test_the_key_need_not_come_first(ask):
     found = ask(chain(), "engineer name", [pair[::-1] for pair in PAIRS[:3]])
     assert table(found) == {pair[::-1] for pair in PAIRS}
-    assert "by the key name" in found.summary[-1]
+    assert "told apart by name" in found.summary[-1]
 
 
 @pytest.mark.parametrize("key", [(), ("town", "year")], ids=["inferred", "given"])
@@ -105,26 +105,21 @@ def test_a_key_of_several_columns(ask, key):
     wanted = [(b.town, b.year, b.length) for b in BRIDGES]
     found = ask(pages, "town year length", [wanted[0], wanted[9], wanted[4]], key=key)
     assert table(found) == set(wanted)
-    assert "by the key town, year" in found.summary[-1]
-
-
-def test_wrong_rows_stay_out_and_count_against_their_pattern(ask):
-    one = ask(chain(), "name engineer", PAIRS[:3], wrong=({"name": "teasel chain"},))
-    assert table(one) == set(PAIRS[:19])
-    three = ask(chain(), "name engineer", PAIRS[:3], wrong=tuple({"name": n, "engineer": e} for n, e in PAIRS[17:]))
-    assert table(three) == set(PAIRS[:15])
+    assert "told apart by town, year" in found.summary[-1]
 
 
 def test_the_summary_names_a_lost_example_and_the_nearest_text(ask):
     found = ask(chain(), "name engineer", [*PAIRS[:2], ("Cindre Arch", "Inès Müller")])
-    [line] = [line for line in found.summary if line.startswith("Example not found")]
-    assert "“Cindre Arch” is “Cinder Arch” at https://a.example/b/cinder-arch" in line
+    [warning] = found.warnings
+    assert "the nearest name to “Cindre Arch” is “Cinder Arch”" in warning.problem
+    assert warning.url == "https://a.example/b/cinder-arch"
 
 
 def test_an_empty_result_says_why(ask):
     found = ask(chain(), "name engineer", [("Xqz", "Wvk")])
     assert not found.rows
-    assert "no text is like the name “Xqz”" in found.summary[0]
+    assert "no text is like the name “Xqz”" in found.warnings[0].problem
+    assert found.summary[0].startswith("Nothing found: no page holds the examples")
     assert ask({}, "name engineer", PAIRS[:1]).summary == ["Nothing found: the corpus has no pages."]
 
 
@@ -242,7 +237,7 @@ def test_the_key_grows_when_the_rows_show_that_it_repeats(ask):
     pages = {"https://a.example/": page(f"<table><tr><th>Town<th>Year<th>Rain{rows}</table>")}
     found = ask(pages, "town year rain", [wanted[0], wanted[14], wanted[40]])
     assert table(found) == set(wanted)
-    assert "by the key town, year" in found.summary[-1]
+    assert "told apart by town, year" in found.summary[-1]
 
 
 def test_what_a_page_shows_comes_before_what_it_embeds(ask):
