@@ -1,31 +1,26 @@
-"""Fit the weights of the scores, on two thirds of the sites. Usage: fit_weights.py DATA [MODEL...]
+"""Fit the weights of the scores, on two thirds of the sites. Usage: fit_weights.py DATA
 
 Each model starts from the weights in `priors.json`, which say what each feature is meant to do, and moves from them as
 far as the data pays for. The result is written to the package's `weights.json`.
 """
 
-import json
-import pickle
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import sets
 import sites
-from scipy.optimize import minimize
-from scipy.special import expit, logsumexp
+from fitting import PRIORS, Choice, fit_choice, fit_probability, save
 
-import gleanery
 from gleanery.matching import wrappers
 from gleanery.matching.columns import as_cells, describe
 from gleanery.matching.seeds import Seed, Standing
 from gleanery.page.view import pages_of
-from gleanery.scores import BIAS
 from gleanery.text.fold import squash
 
 DRAWS = (0, 2, 3)
@@ -34,24 +29,6 @@ GENERATED = range(1000, 1150)
 SAMPLED_PAGES = 16
 PULL = {"field": 0.5, "list row": 0.3, "page row": 1, "cells": 0.02}
 """How strongly a weight is drawn to its prior."""
-WEIGHTS = Path(gleanery.__file__).with_name("weights.json")
-
-
-class Choice(NamedTuple):
-    """Some options, with a row of features for each, and how right each is."""
-
-    names: list[str]
-    features: np.ndarray
-    right: np.ndarray
-
-    @classmethod
-    def of(cls, features: list[dict[str, float]], right: list[float]) -> "Choice":
-        names = list(features[0])
-        return cls(names, matrix(features, names).astype(np.float32), np.array(right))
-
-    def columns(self, names: list[str]) -> np.ndarray:
-        absent = np.zeros(len(self.right))
-        return np.column_stack([self.features[:, self.names.index(n)] if n in self.names else absent for n in names])
 
 
 def cases(data: Path, job: tuple[sites.Site, int]) -> list[tuple[str, Any]]:
@@ -76,6 +53,8 @@ def cases(data: Path, job: tuple[sites.Site, int]) -> list[tuple[str, Any]]:
 
     @cache
     def judged_once(got: tuple[str, ...], want: tuple[str, ...]) -> bool:
+        if isinstance(site, sites.Generated):
+            return got == want
         rule = metrics.is_exactly if site.is_list else metrics.is_among
         return bool(rule(list(got), list(want)) or not (got or want))
 
@@ -151,83 +130,16 @@ def choices(learned: wrappers.Learned, judge: Any, names: list[str], is_right: A
             yield Choice.of([c.features for c in ranked], [right[c.cells] for c in ranked])
 
 
-def matrix(rows: list[dict[str, float]], names: list[str]) -> np.ndarray:
-    return np.array([[float(row.get(name, name == BIAS)) for name in names] for row in rows])
-
-
-def signs(prior: np.ndarray, names: list[str]) -> list[tuple[float | None, float | None]]:
-    """A feature that is meant to speak for something may not come to speak against it."""
-    return [
-        (None, None) if name == BIAS or not w else (0, None) if w > 0 else (None, 0)
-        for name, w in zip(names, prior, strict=True)
-    ]
-
-
-def fit_choice(groups: list[list], prior: dict[str, float], pull: float) -> dict[str, float]:
-    """Weights under which each group's best options get most of the probability."""
-    names = sorted(prior)
-    start = np.array([prior.get(name, 0.0) for name in names])
-    data = []
-    for group in groups:
-        right = group.right
-        if right.max() > right.min() and right.max() > 0.5:
-            data.append((group.columns(names), right >= right.max() - 1e-9, right.max() - right))
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, gradient = pull * np.sum((weights - start) ** 2), 2 * pull * (weights - start)
-        for x, is_best, cost in data:
-            # A worse option must lose by a wider margin.
-            scores = x @ weights + 3 * np.sqrt(cost)
-            every, best = logsumexp(scores), logsumexp(scores[is_best])
-            total += every - best
-            gradient += np.exp(scores - every) @ x - np.exp(scores[is_best] - best) @ x[is_best]
-        return total, gradient
-
-    weights = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=signs(start, names)).x
-    for label, w in (("priors", start), ("fitted", weights)):
-        lost = [cost[np.argmax(x @ w)] for x, _, cost in data]
-        print(
-            f"  {label}: the best option wins in {np.mean(np.array(lost) < 1e-9):.3f} of {len(data)}, losing {np.mean(lost):.4f}"
-        )
-    return dict(zip(names, weights.round(2).tolist(), strict=True))
-
-
-def fit_probability(groups: list[list], prior: dict[str, float], pull: float) -> dict[str, float]:
-    """Logistic regression in which each group counts alike, however many rows it has."""
-    names = sorted(prior)
-    start = np.array([prior.get(name, 0.0) for name in names])
-    x = matrix([features for group in groups for features, _ in group], names)
-    y = np.array([right for group in groups for _, right in group], float)
-    counts = np.concatenate([np.full(len(group), min(1, 10 / len(group))) for group in groups])
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = x @ weights
-        total = counts @ (np.logaddexp(0, scores) - y * scores) + pull * 10 * np.sum((weights - start) ** 2)
-        return total, (counts * (expit(scores) - y)) @ x + pull * 20 * (weights - start)
-
-    weights = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=signs(start, names)).x
-    p = expit(x @ weights)
-    print(
-        f"  {len(y)} rows, {y.mean():.3f} right; {np.sum((p < 0.5) & (y > 0))} lost, {np.sum((p >= 0.5) & (y < 1))} let in"
-    )
-    return dict(zip(names, weights.round(2).tolist(), strict=True))
-
-
 def main() -> None:
-    data, models = Path(sys.argv[1]), [word for word in sys.argv[2:] if word != "--again"]
-    kept = sites.WORK / "cases.pickle"
-    if "--again" not in sys.argv:
-        jobs = [(site, draw) for site in sites.sites(data) if not site.is_left_out for draw in DRAWS if site.shard()]
-        jobs += [(sites.Generated(seed), 0) for seed in GENERATED]
-        with get_context("spawn").Pool() as pool:
-            kept.write_bytes(pickle.dumps(list(zip(jobs, pool.map(partial(cases, data), jobs, 1), strict=True))))
-    found = [case for _, own in pickle.loads(kept.read_bytes()) for case in own]
-    priors, weights = sets.read(Path(__file__).with_name("priors.json")), sets.read(WEIGHTS)
-    for model in models or PULL:
+    data = Path(sys.argv[1])
+    jobs = [(site, draw) for site in sites.sites(data) if not site.is_left_out for draw in DRAWS if site.shard()]
+    jobs += [(sites.Generated(seed), 0) for seed in GENERATED]
+    with get_context("spawn").Pool() as pool:
+        found = [case for own in pool.map(partial(cases, data), jobs, 1) for case in own]
+    for model, pull in PULL.items():
         print(model)
         fit = fit_choice if model == "field" else fit_probability
-        weights[model] = fit([group for name, group in found if name == model], priors[model], PULL[model])
-    WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
+        save({model: fit([group for name, group in found if name == model], PRIORS[model], pull)})
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ class Site(NamedTuple):
         given, gold = sets.read(self.folder / "examples.csv"), self.gold()
         if not draw:
             return given
-        join = (lambda texts: texts[0]) if self.is_list else _as_typed
+        join = (lambda texts: texts[0]) if self.is_list else as_typed
         full = [
             [join(v) for v in g["values"].values()] for g in gold if not g.get("optional") and all(g["values"].values())
         ]
@@ -90,7 +90,7 @@ def _shard(name: str, pages: Callable[[], Iterable[tuple[str, str]]]) -> Shard:
     return Shard(WORK / name)
 
 
-def _as_typed(accepted: list[str]) -> str:
+def as_typed(accepted: list[str]) -> str:
     """Gold has a list's members and a value's spellings alike. Spellings are inside each other."""
     return "; ".join(text for n, text in enumerate(accepted) if not any(a in text or text in a for a in accepted[:n]))
 

@@ -74,7 +74,8 @@ def _omissions(node: object, wanted: Cell) -> Iterator[str]:
     if left_out:
         yield ", ".join(dict.fromkeys(tag_of(element) + "".join(classes_of(element)[:1]) for element in left_out))
         yield "*"
-    yield NOTES
+    if len(letters) < LONGEST_NAME / 2:
+        yield NOTES
 
 
 def _occurrences(text: Shown, wanted: Cell) -> Iterator[tuple[int, int, tuple[str, ...]]]:
@@ -89,8 +90,7 @@ def _occurrences(text: Shown, wanted: Cell) -> Iterator[tuple[int, int, tuple[st
     edges = [edge - start for edge in text.edges]
     inside = set().union(*(separators_in(text.text[a:b], [e - a for e in text.edges]) for a, b in members))
     separators = separators_in(text.text[start:end], edges) - inside - {"space"}
-    # A description has semicolons too.
-    is_prose = separators == {";"} and len(" ".join(wanted).split()) > 5 * len(wanted)
-    yield start, end, () if is_prose else tuple(sorted(separators))
+    # The page's own semicolons are in descriptions too, and a file shows such a text just as it shows a list.
+    yield start, end, () if separators == {";"} else tuple(sorted(separators))
     if MARKUP in separators and len(separators) > 1:
         yield start, end, (MARKUP,)

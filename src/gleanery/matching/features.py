@@ -27,6 +27,7 @@ from gleanery.text.vocabularies import HEADINGS, MENUS
 
 _COUNTED: Final = re.compile(r"\d{3}")
 _STEP: Final = re.compile(r" > | ")
+_COMPARED_MEMBERS: Final = 20
 _COMPARED_ITEMS: Final = 6
 
 
@@ -93,6 +94,7 @@ def of_cut(cut: Cut, column: Column) -> Features:
         "cut by shape": bool(cut.pattern) and not column.pattern,
         "optional cut": cut.optional,
         "without some elements": cut.omit not in ("", NOTES),
+        "split at separators": bool(cut.separators),
         "without notes": cut.omit == NOTES,
     }
 
@@ -175,7 +177,7 @@ class Judge:
         """Whether most items have a value, and one like the seeds'."""
         filled = {n: cell for n, cell in enumerate(cells) if cell}
         others = {n: cell for n, cell in filled.items() if n not in self._wanted} or filled
-        fits = {n: self._profile.fit(cell[0]) for n, cell in others.items()}
+        fits = [(n, self._profile.fit(text)) for n, cell in others.items() for text in cell[:_COMPARED_MEMBERS]]
         counts = Counter(filled.values())
         is_varied = len(set(self._wanted.values())) > 1 or len(self._wanted) == 1
         # A value that is another field's fills no gap.
@@ -191,10 +193,10 @@ class Judge:
         return {
             "fill": fill,
             "gaps": _any(self._mean((n, n not in own) for n in unseeded)),
-            "same kind": self._mean((n, fit.kind > 0) for n, fit in fits.items()),
-            "strays of another kind": _any(self._mean((n, fit.kind == 0) for n, fit in fits.items())),
-            "same shape": self._mean((n, fit.shape) for n, fit in fits.items()),
-            "same length": self._mean((n, fit.length) for n, fit in fits.items()),
+            "same kind": self._mean((n, fit.kind > 0) for n, fit in fits),
+            "strays of another kind": _any(self._mean((n, fit.kind == 0) for n, fit in fits)),
+            "same shape": self._mean((n, fit.shape) for n, fit in fits),
+            "same length": self._mean((n, fit.length) for n, fit in fits),
             "variety": len(counts) / len(filled) if is_varied and filled else 0,
             "constant": len(counts) == 1 < len(filled),
             "cut short": _any(self._mean((n, cell[-1].endswith(("...", "…"))) for n, cell in filled.items())),

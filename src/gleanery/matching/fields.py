@@ -12,7 +12,7 @@ from gleanery.matching.columns import Column, agreement
 from gleanery.matching.cuts import Source, cuts_to_try
 from gleanery.matching.features import Aligned, Judge
 from gleanery.matching.locators import locators_for
-from gleanery.matching.refinements import as_lists, gives_seeds, variants, without_boilerplate
+from gleanery.matching.refinements import as_lists, gives_seeds, translated, variants, without_boilerplate
 from gleanery.matching.seeds import Sample
 from gleanery.page.view import Span, holder
 from gleanery.scores import Features, breakdown, score
@@ -171,9 +171,8 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
     return best[:_CUTS_KEPT]
 
 
-def _spelled(cell: Cell) -> tuple[str, ...]:
-    is_prose = sum(len(member.split()) for member in cell) > 12 * len(cell)
-    return tuple("".join(member.casefold().split()) for member in (["; ".join(cell)] if is_prose else cell))
+def _spelled(cell: Cell) -> str:
+    return "".join(";".join(cell).casefold().split())
 
 
 def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candidate], is_key: bool) -> Match:
@@ -195,7 +194,11 @@ def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candid
     profile = Profile.of(text for _, text, _ in alike)
     context = usual([context_of(sample.items[n].page, element) for n, _, element in alike], 0.3)
     return Match(
-        (*(one.field for one in found), *(variants(sample, main, profile) if len(found) == 1 else ())),
+        (
+            *(one.field for one in found),
+            *(variants(sample, main, profile) if len(found) == 1 else ()),
+            *translated(sample, main, map(_aligned, ranked)),
+        ),
         profile,
         tuple(sorted(context)),
         round(sum(sample.weights[n] for n, _, _ in values) / sum(sample.weights), 2),

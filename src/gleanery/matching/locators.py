@@ -67,7 +67,11 @@ def _reachable(sample: Sample, item: Item, seed: Seed, column: int) -> Iterator[
     """The value's occurrences in an item, and for a list the last ones before it, each with whether it is inside."""
     occurrences = seed.occurrences(column, sample.template.embedded)
     if not sample.template.is_list:
-        embedded = seed.occurrences(column, True) if not any(o.whole and not o.attribute for o in occurrences) else []
+        embedded = (
+            seed.occurrences(column, True)
+            if len(seed.cells[column]) > 1 or not any(o.whole and not o.attribute for o in occurrences)
+            else []
+        )
         yield from ((occurrence, True) for occurrence in (*occurrences, *embedded))
         return
     before = []

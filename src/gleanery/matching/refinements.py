@@ -1,7 +1,8 @@
 """What a sample shows of a column's field beyond the seeds: boilerplate in its values, lists, and variants."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Final
 
 from msgspec.structs import replace
@@ -9,19 +10,23 @@ from turbohtml import Element
 
 from gleanery.matching.columns import Column, agreement
 from gleanery.matching.seeds import Sample
+from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.view import Span, holder
 from gleanery.templates.alignment import AlignedField, read_field
 from gleanery.templates.fields import Cell, Field, text_at
+from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 from gleanery.templates.names import words_of
 from gleanery.templates.profiles import Profile
 from gleanery.templates.selectors import classes_of, marks_of, tag_of
 from gleanery.text.fold import fold, squash
-from gleanery.text.keys import typed_key
+from gleanery.text.keys import same, typed_key
 from gleanery.text.languages.labels import CONTROLS
-from gleanery.text.members import AND, PLAIN, separators_in, split
+from gleanery.text.members import AND, DOUBTFUL, PLAIN, separators_in, split
 
 MAX_VARIANTS: Final = 2
+_NEAR_TEXTS: Final = 8
+_CANDIDATES_TRIED: Final = 60
 _LIKE_SHAPE: Final = 0.8
 _ELEMENTS_READ: Final = 300
 
@@ -74,11 +79,11 @@ def as_lists(
     The first option also takes in the like elements that follow the value. `given` has the seeds' items.
     """
     locator, cut = aligned.field.locator, aligned.field.cut
-    if cut.join or cut.pattern:
+    # Where a seed is a list, it has shown how the members are parted.
+    if cut.join or cut.pattern or len(known) > len(given):
         return
-    separators = set(PLAIN)
-    if any(_parts_stand_alone(aligned.cells, separator) for separator in (",", AND)):
-        separators |= {",", AND}
+    separators = {*PLAIN, *(mark for mark in DOUBTFUL if _parts_stand_alone(aligned.cells, mark))}
+    separators |= {AND} if "," in separators else set()
     for n in given:
         text = text_at(sample.items[n].page, aligned.spans[n], locator.attribute, cut.omit)
         start, end = cut.bounds(text) or (0, 0)
@@ -150,3 +155,30 @@ def _names(element: Element) -> set[str]:
     marks = marks_of(element) or (marks_of(parent) if type(parent) is Element else [])
     # In "product-price" the last word says what it is, and the others where.
     return {word for mark in marks for word in words_of(mark) if fold(mark).rstrip("0123456789 ").endswith(word)}
+
+
+def translated(sample: Sample, aligned: AlignedField, others: Iterable[AlignedField]) -> Iterator[Field]:
+    """A field by position, for the items whose labels are all in another language than the seeds'."""
+    locator = aligned.field.locator
+
+    def labels(item: Item, span: Span) -> set[str]:
+        near = (text for _, text in labels_near(item.page, span[0], _NEAR_TEXTS) if item.holds(text))
+        return {
+            label_key(text.data) for text in near if holder(text).matches(locator.label_selector) and is_marked(text)
+        }
+
+    lacking = [n for n, cell in enumerate(aligned.cells) if not cell]
+    if not lacking or not locator.label or locator.side != "before":
+        return
+    usual = set().union(*(labels(sample.items[n], aligned.spans[n]) for n in sample.seeds if aligned.cells[n]))
+    for other in (
+        islice((one for one in others if not one.field.locator.label), _CANDIDATES_TRIED) if len(usual) > 1 else ()
+    ):
+        agrees = all(same(" ".join(a), " ".join(b)) for a, b in zip(aligned.cells, other.cells, strict=True) if a)
+        foreign = (labels(sample.items[n], other.spans[n]) for n in lacking if other.cells[n])
+        if agrees and any(len(own) > 1 and own.isdisjoint(usual) for own in foreign):
+            by_position = replace(
+                other.field.locator, unless=tuple(sorted(usual)), label_selector=locator.label_selector
+            )
+            yield Field(by_position, other.field.cut)
+            return

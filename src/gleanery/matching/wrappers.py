@@ -160,12 +160,8 @@ def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) ->
 def _has_one_row_in_each_item(learned: Learned) -> bool:
     """If not, its items may be groups of rows, or parts of one."""
     key = learned.rivals[learned.wrapper.key][0].features
-    return (
-        all(learned.wrapper.matches)
-        and key["gives the seeds"] >= AGREEING
-        and key["several matches"] < 0.7
-        and learned.gain > 2
-    )
+    is_one_of_several = key["several matches"] > 0.05 or key["by positions"] or key["not the first match"]
+    return all(learned.wrapper.matches) and key["gives the seeds"] > 0.8 and not is_one_of_several and learned.gain > 2
 
 
 def _is_about(learned: Learned) -> bool:

@@ -40,6 +40,9 @@ class Field(Struct, frozen=True, omit_defaults=True):
         """The value in nodes that the locator found."""
         cut, name = self.cut, self.locator.attribute
         members = [member for span in spans for member in cut.members(text_at(page, span, name, cut.omit))]
+        if len(members) > 1 and not cut.join:
+            # A long list may have headings: "For the sauce:".
+            members = [member for member in members if not member.endswith((":", "："))]
         if cut.member and len(members) > 1:
             members[1:] = takewhile(re.compile(cut.member).fullmatch, members[1:])
         if cut.resolve:

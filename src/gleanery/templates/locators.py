@@ -40,6 +40,8 @@ class Locator(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     side: Side = "before"
     label_selector: str = "*"
     """The element that the label is in. It makes the search short."""
+    unless: tuple[str, ...] = ()
+    """Labels. In an item that has one of them, it finds nothing."""
     column: int | None = None
     nth: int = 0
     """Which match, from 0, or if negative from the end."""
@@ -75,6 +77,8 @@ class Locator(Struct, frozen=True, omit_defaults=True, cache_hash=True):
         """All that fits the locator in an item and is not empty, whatever its position."""
         if self.embedded:
             item = item.page.once(whole_page, True)
+        if self.unless and not item.labels(self.label_selector).keys().isdisjoint(self.unless):
+            return iter(())
         if self.outside:
             return iter(self._last_before(item))
         spans = self._scopes(item)

@@ -10,9 +10,11 @@ from gleanery.text.languages.lists import CONJUNCTIONS, NAME_SUFFIXES
 LINE: Final = "line"
 AND: Final = "and"
 MARKUP: Final = "markup"
-"""A comma or "and" at the edge of an element, as between links, or a gap between two elements."""
-PLAIN: Final = (LINE, MARKUP, "/", "|", "·", "、", ";")
-"""The separators that seldom stand inside a name. A comma and "and" often do: "Washington, D.C."."""
+"""Any separator at the edge of an element, as between links, or a gap between two elements."""
+PLAIN: Final = (LINE, MARKUP, "、")
+"""The separators that seldom stand inside a name."""
+DOUBTFUL: Final = (",", AND, "/", "|", "·", ";")
+"""These often do: "Washington, D.C.", "Trinidad and Tobago"."""
 
 _WORDS: Final = "|".join(word if word > "\u2e80" else f"(?<= ){word}(?= )" for word in CONJUNCTIONS)
 _SEPARATOR: Final = re.compile(
@@ -49,5 +51,5 @@ def _separators(text: str, edges: Collection[int]) -> Iterator[tuple[list[str], 
         name = _SAME_MARK.get(found["mark"], found["mark"]) if kind == "mark" else kind or ""
         if name == "," and fold(re.split(r"[,;\n]", text[past : past + 12])[0]) in NAME_SUFFIXES:
             continue
-        is_at_edge = name in (",", AND, "space") and (first in edges or past in edges)
+        is_at_edge = kind != LINE and (first in edges or past in edges)
         yield [name, *[MARKUP] * is_at_edge], first, past
