@@ -27,6 +27,8 @@ from gleanery.templates.outlines import Outline, outline
 
 SETS = ("swde", "anime", "games", "homes", "recipes", "twins")
 PULL = {likeness.FIELD_MODEL: 0.5, likeness.KIND_MODEL: 0.02}
+LACKING = 0.12
+"""How often a site is taken to lack a column."""
 PAIRS = 20
 """Of a site that teaches and one that is taught, for each kind."""
 
@@ -81,8 +83,12 @@ def field_cases(data: Path, job: tuple[list[Known], Known]) -> list[Choice]:
                 round(f1(metrics, option.cells, site.gold[name]) + 0.1, 0 if len(site.outline.urls) < 3 else 1)
                 for option in options
             ]
-            for kept in (range(len(options)), *[[m for m, share in enumerate(right) if share < 0.4]] * (n % 3 == 1)):
-                features = [*(options[m].features for m in kept), dict.fromkeys(options[0].features, 0)]
+            for kept in (
+                range(len(options)),
+                *[[m for m, share in enumerate(right) if share < 0.4]]
+                * (random.Random(f"{site.outline.site} {teachers[0].outline.site} {n}").random() < LACKING),
+            ):
+                features = [*(options[m].features for m in kept), dict.fromkeys([*options[0].features, scores.BIAS], 0)]
                 found.append(Choice.of(features, [*(min(1, right[m]) for m in kept), 0.55]))
     return found
 

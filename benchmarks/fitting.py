@@ -29,7 +29,7 @@ class Choice(NamedTuple):
 
     @classmethod
     def of(cls, features: list[dict[str, float]], right: list[float]) -> "Choice":
-        names = list(features[0])
+        names = list(features[-1])
         return cls(names, matrix(features, names).astype(np.float32), np.array(right))
 
     def columns(self, names: list[str]) -> np.ndarray:

@@ -21,6 +21,9 @@ NOTES: Final = "span[class], div[class], small, button"
 """What a page adds to a value now and then, such as a badge."""
 _SEEDS_TRIED: Final = 3
 _NOTE: Final = 40
+_AFFIX: Final = 8
+"""Characters, such as quotes or "by", around a value that is a link in the seeds and plain text elsewhere."""
+_OMITTED: Final = 2
 _LONGEST_SOURCE: Final = 400
 """Characters beyond the value. A value is not cut out of a whole article."""
 
@@ -44,7 +47,8 @@ def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str, delim
     for source in sorted(sources, key=lambda source: -len(source.wanted))[:_SEEDS_TRIED]:
         text = text_at(source.page, source.spans[0], attribute)
         wanted = source.wanted if len(source.spans) == 1 else source.wanted[:1]
-        if len(text.text) - sum(map(len, wanted)) > (_LONGEST_SOURCE if delimited else _NOTE + 4 * len(wanted)):
+        surplus = len(text.text) - sum(map(len, wanted))
+        if surplus > (_LONGEST_SOURCE if delimited else _NOTE + 4 * len(wanted)):
             continue
         if not attribute and len(source.spans[0]) == 1:
             found += (replace(base, omit=omit) for omit in _omissions(source.spans[0][0], source.wanted))
@@ -53,7 +57,7 @@ def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str, delim
             listed = replace(base, separators=separators, asides=bool(separators) and not column.bracketed)
             found += (
                 replace(listed, left=c.left, left_count=c.left_count, right=c.right, right_count=c.right_count)
-                for c in (cuts_for(text, start, end) if delimited else ())
+                for c in (cuts_for(text, start, end) if delimited or surplus <= _AFFIX else ())
             )
             found += [listed]
     if not column.pattern and not is_list and shown and (pattern := shape_pattern(shown)):
@@ -71,8 +75,11 @@ def _omissions(node: object, wanted: Cell) -> Iterator[str]:
     left_out = [
         element for element in inner if (own := squash(element.text)) and own not in letters and letters not in own
     ]
-    if left_out:
-        yield ", ".join(dict.fromkeys(tag_of(element) + "".join(classes_of(element)[:1]) for element in left_out))
+    outermost = [element for element in left_out if element.parent not in left_out]
+    selectors = dict.fromkeys(tag_of(element) + "".join(classes_of(element)[:1]) for element in outermost)
+    # A value is not what is left of an element that is mostly other fields.
+    if 0 < len(selectors) <= _OMITTED:
+        yield ", ".join(selectors)
         yield "*"
     if len(letters) < LONGEST_NAME / 2:
         yield NOTES

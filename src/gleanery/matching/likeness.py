@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from math import exp, sqrt
+from math import exp, log, sqrt
 from statistics import fmean
 from typing import Final, NamedTuple
 
@@ -17,12 +17,13 @@ from msgspec.structs import replace
 from gleanery.matching.columns import Relation
 from gleanery.page.text import Shown
 from gleanery.scores import Features, breakdown, probability, score
-from gleanery.templates.cuts import shape_pattern
+from gleanery.templates.cuts import Cut, shape_pattern
 from gleanery.templates.fields import Cell, Field
 from gleanery.templates.names import share_named, words_of
 from gleanery.templates.outlines import Described, Outline
 from gleanery.templates.profiles import Profile, look
 from gleanery.templates.wrappers import Match, Wrapper
+from gleanery.text.dates import Date
 from gleanery.text.fold import fold, squash
 from gleanery.text.languages.labels import NAME_LABELS
 from gleanery.text.values import meanings
@@ -37,6 +38,12 @@ _MAX_TEACHERS: Final = 12
 _COMPARED: Final = 8
 _COMPARED_ROLES: Final = ("variety", "in the title", "main heading", "members", "said again")
 _TOKEN: Final = re.compile(r"[^\W\d]{2,}|[^\w\s]")
+_DATE: Final = re.compile(
+    r"^\D{0,16}(?:\d\d?\D{1,12})?(?:\d\d?\D{1,4})?(?:19|20)\d\d(?:$|\W{1,3}(?:\d|\w{2,5} \w))|\b\d\d?[/.-]\d\d?[/.-]\d\d\b"
+)
+_PHONE: Final = re.compile(r"\+?(?:\(?\d{1,4}\)?[ .-]{1,2}){2,4}\d{2,4}")
+_NOTHING: Final = "(?!)"
+_FIRST_PART: Final = (", ", " (", " | ", " / ")
 
 
 @lru_cache(maxsize=2**15)
@@ -46,9 +53,19 @@ def _tokens(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2**15)
 def _meaning(text: str) -> str:
-    """ "Date", the unit of a quantity, or "" for neither."""
-    found = meanings(text)
-    return (getattr(found[0], "unit", "Date") or "Number") if found else ""
+    """What a text plainly is, such as a date, an address or an amount in some unit, or else ""."""
+    kind, found = look(text).kind, meanings(text)
+    if kind in ("money", "address"):
+        return kind
+    if len(text) < 50 and (_DATE.search(text) or (found and isinstance(found[0], Date))):
+        return "date"
+    if _PHONE.fullmatch(text):
+        return "phone"
+    return getattr(found[0], "unit", "") if found else ""
+
+
+def _digits(text: str) -> float:
+    return log(1 + sum(map(str.isdigit, text[:100])))
 
 
 class Taught:
@@ -79,22 +96,33 @@ class Taught:
         self.tokens = Counter(token for text in self.texts for token in _tokens(text))
         self.meanings = Counter(map(_meaning, self.texts))
         self.role = {name: fmean([role[name] for role in self.roles] or [0.5]) for name in _COMPARED_ROLES}
+        self.digits = fmean(map(_digits, self.texts or [""]))
+        self.parted = [
+            mark for mark in _FIRST_PART if sum(mark in text for text in self.texts) <= 0.1 * len(self.texts)
+        ]
         is_number = self.texts and all(look(text).kind != "words" for text in self.texts)
         self.pattern = shape_pattern(self.texts[: 4 * _COMPARED]) if is_number else ""
 
     def options(self, described: Described) -> Iterator[tuple[Field, tuple[Cell, ...]]]:
-        """The field as it is, and cut to the column's shape where its texts have more: "3" of "3 rooms"."""
+        """The field as it is, and cut where its texts have more than the column's: "3" of "3 rooms"."""
         field, cells = described.field, described.cells
         yield field, cells
-        if self.pattern and not field.cut.resolve and all(len(cell) <= 1 and len("".join(cell)) < 80 for cell in cells):
-            cut = replace(field.cut, pattern=self.pattern)
-            parts = tuple(
-                tuple(replace(cut, left="", right="").members(Shown(cell[0]))) if cell else () for cell in cells
-            )
-            if 2 * sum(bool(part) and part != cell for part, cell in zip(parts, cells, strict=True)) > sum(
-                map(bool, cells)
-            ):
-                yield Field(field.locator, cut), parts
+        filled = [cell for cell in cells if cell]
+        if field.cut.resolve or field.locator.count != "one" or any(len(cell[0]) > 80 for cell in filled):
+            return
+        if self.role["members"] < 0.2 and described.label and 2 * sum(len(cell) > 1 for cell in filled) > len(filled):
+            yield Field(field.locator, replace(field.cut, member=_NOTHING)), tuple(cell[:1] for cell in cells)
+        cuts = [Cut(pattern=self.pattern)] * bool(self.pattern)
+        cuts += [Cut(right=mark, right_count=1) for mark in self.parted if described.label and not field.cut.right]
+        for cut in cuts if all(len(cell) == 1 for cell in filled) else ():
+            parts = tuple(tuple(cut.members(Shown(cell[0]))) if cell else () for cell in cells)
+            if 2 * sum(bool(part) and part != cell for part, cell in zip(parts, cells, strict=True)) > len(filled):
+                own = (
+                    replace(field.cut, right=cut.right, right_count=1)
+                    if cut.right
+                    else replace(field.cut, pattern=cut.pattern)
+                )
+                yield Field(field.locator, own), parts
 
     def features(self, described: Described, field: Field, cells: Sequence[Cell]) -> Features:
         """How like the column a field is, by its names, its values and its role on the page."""
@@ -118,7 +146,6 @@ class Taught:
             return fmean(min(1, sqrt(4 * self.tokens[token] / count)) for token in tokens) if tokens else 0
 
         return role | {
-            "bias": 1,
             "label is the column's name": share_named(self.name, label),
             "label has no other word": share_named(label, self.name | self.label_words.keys()),
             "markup is the column's name": share_named(self.name, described.markup_words),
@@ -136,12 +163,20 @@ class Taught:
             "same unit or a date": fmean(
                 bool(_meaning(text)) * self.meanings[_meaning(text)] / count for text in texts
             ),
+            "lacks the column's unit or date": fmean(not _meaning(text) for text in texts)
+            * (1 - self.meanings[""] / count),
             "has a date or amount that the column lacks": fmean(
                 bool(m := _meaning(text)) and not self.meanings[m] for text in texts
             ),
             "same words": fmean(map(familiar, texts)),
             "same values": fmean(squash(text) in self.values and not text.isdigit() for text in texts),
+            "as many digits": fmean(exp(-2 * abs(_digits(text) - self.digits)) for text in texts) * min(1, self.digits),
+            "label is a word of the values": max((min(1, 2 * self.tokens[word] / count) for word in label), default=0),
+            "values have a word of the label": fmean(
+                any(token in self.label_words for token in _tokens(text)) for text in texts
+            ),
             "cut by shape": bool(field.cut.pattern),
+            "first part": not field.cut.pattern and field != described.field,
             "fill": sum(map(bool, cells)) / len(cells),
             "variety": 0 if is_alone else variety,
             "constant": not is_alone and len(filled) > 2 and len(set(filled)) == 1,

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Final, NamedTuple
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from gleanery.matching.seeds import Sample, Seed
 from gleanery.page.view import Page, ancestors
@@ -115,7 +115,7 @@ def _templates(seed: Seed, embedded: bool) -> Iterator[Template]:
     chains.sort(key=lambda entry: (entry[0], len(entry[2][entry[1]].text)))
     tightest = [entry for entry in chains if entry[0] == chains[0][0]][: _KEYS_TRIED // 4]
     for _, level, chain in tightest:
-        for element, extent in _levels(chain, level, len(columns) > 1):
+        for element, extent in _levels(chain, level, holders):
             own = (
                 [*selectors_for(element, None), *_by_content(element, chain)]
                 if element.parent and (element.tag != "body" or extent == "lines")
@@ -139,12 +139,12 @@ def _by_content(element: Element, chain: list[Element]) -> Iterator[str]:
         yield f"{tag_of(element)}:has(> {path}{classes_of(below[marked])[0]})"
 
 
-def _levels(chain: list[Element], level: int, has_several: bool) -> Iterator[tuple[Element, Extent]]:
+def _levels(chain: list[Element], level: int, holders: list[frozenset[Node]]) -> Iterator[tuple[Element, Extent]]:
     """The elements that an item could be or start at. `chain[level]` is the smallest that holds the seed's values."""
     yield from (
         (element, "element")
         for element in chain[: level + 1 + _LIFTS]
-        if element.tag not in ("td", "th") or (element in chain[level:] and has_several)
+        if element.tag not in ("td", "th") or (element in chain[level:] and len(holders) > 1)
     )
     if chain[level].select_one(":scope > br"):
         yield chain[level], "lines"
@@ -152,7 +152,8 @@ def _levels(chain: list[Element], level: int, has_several: bool) -> Iterator[tup
     for element in chain[:level] if level else ():
         if element.tag not in ("td", "th"):
             earlier = (node for node in element.previous_siblings if type(node) is Element)
-            starts = (element, *islice(earlier, _LEADING_SIBLINGS * (element is chain[level - 1])))
+            near = islice(earlier, _LEADING_SIBLINGS * (element is chain[level - 1]))
+            starts = (element, *(sibling for sibling in near if any(sibling in nodes for nodes in holders)))
             yield from ((start, "following") for start in starts)
             yield element, "preceding"
 

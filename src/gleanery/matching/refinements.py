@@ -11,8 +11,9 @@ from turbohtml import Element
 from gleanery.matching.columns import Column, agreement
 from gleanery.matching.seeds import Sample
 from gleanery.page.labels import is_marked, label_key, labels_near
-from gleanery.page.view import Span, holder
+from gleanery.page.view import Page, Span, holder
 from gleanery.templates.alignment import AlignedField, read_field
+from gleanery.templates.cuts import member_pattern
 from gleanery.templates.fields import Cell, Field, text_at
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
@@ -90,11 +91,14 @@ def as_lists(
         if len(aligned.cells[n]) == 1:
             separators -= separators_in(text.text[start:end], [edge - start for edge in text.edges])
     separators -= {name for text in known for name in separators_in(text)}
+    member = member_pattern(
+        all(text[0].isupper() for text in known), max((len(text.split()) for text in known), default=3)
+    )
     listed = replace(
         cut,
         separators=tuple(sorted(separators.union(cut.separators))),
         asides=not column.bracketed,
-        member=_like(known),
+        member=member,
     )
     is_first = locator.count == "one" and locator.nth == 0 and not locator.attribute
     if (
@@ -105,12 +109,6 @@ def as_lists(
     ):
         yield Field(replace(locator, count="run"), listed)
     yield Field(locator, listed)
-
-
-def _like(names: Sequence[str]) -> str:
-    """A regular expression for texts that start as these names do, have no label, and are not much longer."""
-    start = r"(?!\d|[a-z]+\b(?! [A-Z]))" if all(name[0].isupper() for name in names) else ""
-    return rf"{start}(?!.*: )\S+(?: \S+){{0,{max((len(name.split()) for name in names), default=3) + 2}}}"
 
 
 def _parts_stand_alone(cells: Sequence[Cell], separator: str) -> bool:
@@ -167,7 +165,12 @@ def translated(sample: Sample, aligned: AlignedField, others: Iterable[AlignedFi
             label_key(text.data) for text in near if holder(text).matches(locator.label_selector) and is_marked(text)
         }
 
-    lacking = [n for n, cell in enumerate(aligned.cells) if not cell]
+    homes = {
+        _language(seed.page)
+        for seed in sample.seeds.values()
+        if seed.page in {sample.items[n].page for n, cell in enumerate(aligned.cells) if cell}
+    }
+    lacking = [n for n, cell in enumerate(aligned.cells) if not cell and _language(sample.items[n].page) not in homes]
     if not lacking or not locator.label or locator.side != "before":
         return
     usual = set().union(*(labels(sample.items[n], aligned.spans[n]) for n in sample.seeds if aligned.cells[n]))
@@ -182,3 +185,8 @@ def translated(sample: Sample, aligned: AlignedField, others: Iterable[AlignedFi
             )
             yield Field(by_position, other.field.cut)
             return
+
+
+def _language(page: Page) -> tuple[str | None, str]:
+    """What differs between a page and its translation."""
+    return page.root.attr("lang"), page.info.site

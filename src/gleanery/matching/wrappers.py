@@ -12,7 +12,7 @@ from gleanery.matching.columns import Relation, agreement
 from gleanery.matching.fields import AGREEING, Candidate
 from gleanery.matching.lists import lists_of
 from gleanery.matching.seeds import Sample, Seed
-from gleanery.page.labels import label_key, labels_near
+from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.text import texts_beside
 from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.results import MIN_CONFIDENCE
@@ -22,6 +22,7 @@ from gleanery.templates.items import Item, Template
 from gleanery.templates.structure import parts_of, size_of, usual
 from gleanery.templates.wrappers import Match, Reading, Wrapper
 from gleanery.text.keys import typed_key
+from gleanery.text.vocabularies import HEADINGS
 
 MAX_TEMPLATES: Final = 4
 """From one sample. A later round learns from the pages that these leave unread."""
@@ -33,7 +34,8 @@ PAGES: Final = 16
 _TIE: Final = 1.5
 """Scores closer than this are a tie."""
 _LANDMARKS: Final = 8
-_LANDMARK_PAGES: Final = 5
+_LANDMARK_PAGES: Final = 6
+_KNOWN_LABELS: Final = 40
 _NEAR_TEXTS: Final = 25
 
 
@@ -72,7 +74,7 @@ class Learned(NamedTuple):
             return (
                 -0.5
                 if is_fragment
-                else (2 * distinct[cells] - 1) * (filled / fullest) / keys[cells[self.wrapper.key]] ** 0.5
+                else (2 * distinct[cells] - 1) * (filled / fullest) / keys[cells[self.wrapper.key]] ** 1.2
             )
 
         return sum(map(worth, distinct))
@@ -130,7 +132,7 @@ def _with_respelled(learned: Learned, seeds: Sequence[Seed], relation: Relation,
             matches[n] = foreign.match(found, sample)
     if not any(matches[n] for n in relation.others) or matches == list(wrapper.matches):
         return learned
-    return learned._replace(wrapper=replace(wrapper, matches=tuple(matches), parts=_parts(sample, matches)))
+    return learned._replace(wrapper=_with_landmarks(replace(wrapper, matches=tuple(matches)), sample))
 
 
 def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) -> Iterator[Learned]:
@@ -231,13 +233,7 @@ def fit(sample: Sample, relation: Relation) -> Learned | None:
             taken.append(list(zip(ranked[0].cells, ranked[0].spans, strict=True)))
     if not any(matches):
         return None
-    wrapper = Wrapper(
-        sample.template,
-        tuple(matches),
-        key,
-        _parts(sample, matches),
-        size_of(sample.items) if sample.template.is_list else 0,
-    )
+    wrapper = _with_landmarks(Wrapper(sample.template, tuple(matches), key), sample)
     readings = [reading for page in pages for reading in wrapper.read(page)]
     return Learned(wrapper, sample, readings, _explained(sample, matches, relation), rivals, items)
 
@@ -298,30 +294,33 @@ def _explained(sample: Sample, matches: Sequence[Match | None], relation: Relati
     return found
 
 
-def _parts(sample: Sample, matches: Sequence[Match | None]) -> tuple[str, ...]:
-    """What tells the template's items from others that have some of its fields."""
+def _with_landmarks(wrapper: Wrapper, sample: Sample) -> Wrapper:
+    """The wrapper with what tells the template's items from others that have some of its fields."""
     if sample.template.is_list:
         alike = [item for item, weight in zip(sample.items, sample.weights, strict=True) if weight > 0.6]
-        return tuple(sorted(usual(list(map(parts_of, alike)))))
-    seeded = [sample.items[n] for n in sample.seeds]
+        return replace(wrapper, parts=tuple(sorted(usual(list(map(parts_of, alike))))), size=size_of(sample.items))
+    matches = list(filter(None, wrapper.matches))
+    spans = {item: [span for match in matches if (span := match.read(item)[1])] for item in sample.items}
+    # The pages that are surest to be of the kind.
+    full = sorted(spans, key=lambda item: (sample.items.index(item) not in sample.seeds, -len(spans[item])))
+    items = [item for item in full if len(spans[item]) >= min(2, len(matches))][:_LANDMARK_PAGES]
     nearness: dict[str, float] = defaultdict(float)
     following: dict[str, set[str]] = defaultdict(set)
-    for item in (seeded if len(seeded) > 1 else sample.items)[:_LANDMARK_PAGES]:
-        for node in (node for match in matches if match for node in match.read(item)[1][:1]):
-            for distance, label in labels_near(item.page, node, _NEAR_TEXTS):
-                nearness[label.data.strip()] += 1 / (5 + distance)
-                following[label.data.strip()].update(
-                    text.data for text in islice(texts_beside(item.page, label, True), 2)
-                )
-    pages = [item.page for item in (seeded if len(seeded) > 1 else sample.items)]
-    own = {field.locator.label for match in matches if match for field in match.fields}
+    marked = set()
+    for item in items:
+        for distance, label in (near for span in spans[item] for near in labels_near(item.page, span[0], _NEAR_TEXTS)):
+            text = label.data.strip()
+            nearness[text] += 1 / (5 + distance)
+            following[text].update(other.data for other in islice(texts_beside(item.page, label, True), 2))
+            marked |= {text} if is_marked(label) and holder(label).tag not in HEADINGS else set()
+    own = {field.locator.label for match in matches for field in match.fields}
     # A footer is on pages of every kind. A label is on most pages of this one, before values that differ.
-    labels = (
-        text
-        for text in sorted(nearness, key=lambda text: -nearness[text])
-        if len(following[text]) > 2 and label_key(text) not in own
-    )
+    labels = [text for text in sorted(nearness, key=lambda text: -nearness[text]) if label_key(text) not in own]
+    varied = islice((text for text in labels if len(following[text]) > 2), _KNOWN_LABELS)
     constant = (
-        text for text in islice(labels, 60) if sum(text in page.html for page in pages) > max(1, 0.6 * len(pages))
+        t
+        for t in varied
+        if sum(t in item.page.html for item in items) > max(1, (0.6 if t in marked else 0.9) * len(items))
     )
-    return tuple(islice(constant, _LANDMARKS))
+    known = tuple(sorted({label_key(text) for text in [text for text in labels if text in marked][:_KNOWN_LABELS]}))
+    return replace(wrapper, parts=tuple(islice(constant, _LANDMARKS)), labels=known)

@@ -160,3 +160,9 @@ def shape_pattern(values: Sequence[str]) -> str:
         return r"[^\W\d]+" if token.isalpha() and (token not in shared or len(token) > 2) else re.escape(token)
 
     return "|".join(sorted({"".join(map(general, own)) for own in tokens}, key=lambda shape: (-len(shape), shape)))
+
+
+def member_pattern(is_capitalised: bool, most_words: int) -> str:
+    """A regular expression for texts that start as a column's names do, have no label, and are not much longer."""
+    start = r"(?!\d|[a-z]+\b(?! [A-Z]))" if is_capitalised else ""
+    return rf"{start}(?!.*: )\S+(?: \S+){{0,{most_words + 2}}}"

@@ -67,7 +67,7 @@ class Item:
                 if type(node) is Element:
                     found += select(node, selector)
             # A path such as "div > div:nth-of-type(3)" leads into the item, and may fit the third item itself too.
-            if found and self.nodes == (found[0],) and not scope and " > " in selector:
+            if found and self.nodes == (found[0],) and not scope and (" > " in selector or ":nth" in selector):
                 del found[0]
         return found
 

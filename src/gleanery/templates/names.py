@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Final
 
+from rapidfuzz import fuzz
+
 from gleanery.page.attributes import IMAGE
 from gleanery.page.labels import label_key
 from gleanery.page.view import ancestors, holder
@@ -19,6 +21,8 @@ from gleanery.text.fold import fold
 from gleanery.text.values import meanings
 from gleanery.text.vocabularies import LAYOUT_WORDS
 
+_COGNATE: Final = 80
+"""The similarity, of 100, of words such as "author" and "autor"."""
 _NAMED_ITEMS: Final = 12
 _WORD_BREAK: Final = re.compile(r"(?<=[a-z])(?=[A-Z])|\d+")
 _ATTRIBUTE_NAME: Final = re.compile(r"\[[\w-]+[~^]?=")
@@ -51,7 +55,13 @@ def names_at(aligned: AlignedField) -> frozenset[str]:
 def share_named(name: Iterable[str], words: Iterable[str]) -> float:
     """The share of a name's words that are among some words, or have the stem of one: "direct(or)", "direct(ed)"."""
     own, others = list(name), list(words)
-    found = sum(any(a == b or (min(len(a), len(b)) >= 4 and (a[:5] == b[:5] or a in b)) for b in others) for a in own)
+    found = sum(
+        any(
+            a == b or (min(len(a), len(b)) >= 4 and (a[:5] == b[:5] or a in b or fuzz.ratio(a, b) >= _COGNATE))
+            for b in others
+        )
+        for a in own
+    )
     return found / len(own) if own else 0
 
 

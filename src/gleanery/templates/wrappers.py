@@ -8,6 +8,7 @@ from msgspec import Struct
 from turbohtml import Element
 
 from gleanery.page.labels import is_marked, label_key, labels_near
+from gleanery.page.text import shown
 from gleanery.page.view import Page, Span, holder
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.scores import Features, probability
@@ -84,6 +85,8 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
     key: int = 0
     parts: tuple[str, ...] = ()
     """For a list, the tags and classes that its items have. For pages, texts that they have near the values."""
+    labels: tuple[str, ...] = ()
+    """For pages, the keys of all the labels that were seen near the values."""
     size: int = 0
     """For a list: see `structure.size_of`."""
 
@@ -118,6 +121,9 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
         """A page that lacks the usual labels may be a sparse one of the kind, unless it has strange labels instead."""
         share = _share_shown(page, self.parts) if self.parts else 0
         values = [span[0] for n, span in enumerate(spans) if span and (n != self.key or len(spans) == 1)]
+        if not values and (key := self.matches[self.key]) and (left := key.fields[0].cut.left):
+            # A heading with no value, and without the marks that the key has on other pages, is another page's.
+            return share * (left in page.once(shown, spans[self.key], "").text)
         if share >= 0.5 or not values:
             return share
         own = {field.locator.label for match in self.matches if match for field in match.fields}
@@ -126,7 +132,10 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
             for _, text in labels_near(page, values[0], _NEAR_TEXTS)
             if is_marked(text) and holder(text).tag not in HEADINGS
         }
-        is_sparse = not self.parts or (own != {""} and near <= own.union(map(label_key, self.parts)))
+        is_sparse = not self.parts or (
+            (own != {""} or len(self.parts) < 3)
+            and 2 * len(near.difference(own, self.labels, map(label_key, self.parts))) < max(1, len(near))
+        )
         return 1.0 if is_sparse else share
 
     def _features(self, item: Item, cells: Cells, spans: tuple[Span, ...]) -> Features:
@@ -167,11 +176,11 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
 
 def _share_shown(page: Page, texts: tuple[str, ...]) -> float:
     """Searching the HTML is quick, and mostly settles it. The page may also spell the texts in another way."""
-    shown = sum(text in page.html for text in texts)
-    if 2 * shown < len(texts):
+    found = sum(text in page.html for text in texts)
+    if 2 * found < len(texts):
         keys = set(map(label_key, page.root.stripped_strings))
-        shown = sum(text in page.html or label_key(text) in keys for text in texts)
-    return shown / len(texts)
+        found = sum(text in page.html or label_key(text) in keys for text in texts)
+    return found / len(texts)
 
 
 def _is_header_or_total(item: Item, cells: Cells) -> bool:

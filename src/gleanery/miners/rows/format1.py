@@ -11,7 +11,7 @@ from typing import Any, Final
 from gleanery.miners.rows.dipre import name_pattern
 from gleanery.page.attributes import IMAGE
 from gleanery.page.labels import label_key
-from gleanery.templates.cuts import EDGE, Cut
+from gleanery.templates.cuts import EDGE, Cut, member_pattern
 from gleanery.templates.fields import Field
 from gleanery.templates.items import XPATH, Extent, Template
 from gleanery.templates.locators import Locator, Side
@@ -59,17 +59,16 @@ def converted(rule: Mapping[str, Any]) -> Wrapper:
     if old.get("is_list"):
         pairings = [slot["pairing"] for slot in slots if slot]
         extent = next((extent for pairing, extent in _EXTENTS.items() if pairing in pairings), "around")
-        is_inline = any(slot["pairing"] in _EXTENTS and not slot["reach"] for slot in slots if slot)
-        step = (
-            "ancestor::*[self::td or self::th][1]"
-            if extent == "column"
-            else ".."
-            if is_inline
-            else _BLOCK
-            if extent != "around"
-            else ".."
+        reach = max(slot["reach"] for slot in slots if slot and _EXTENTS.get(slot["pairing"], "around") == extent)
+        if extent == "column":
+            start = "ancestor::*[self::td or self::th][1]"
+        else:
+            start = ".." if extent == "around" or not reach else _BLOCK + "/.." * (reach - 1)
+        texts = _texts(slots[key]["clues"], True, old.get("keep", 0))
+        # A header finds its cells under spans too, which no XPath expression does.
+        template = (
+            Template("tr") if "header" in dict(slots[key]["clues"]) else Template(f"{XPATH}{texts}/{start}", extent)
         )
-        template = Template(f"{XPATH}{_texts(slots[key]['clues'], with_words=True)}/{step}", extent)
     matches = [
         Match((_field(slot, column, old.get("keep", 0), template),), foreign=n in old.get("foreign", ()))
         if slot
@@ -87,7 +86,7 @@ def _field(slot: Mapping[str, Any], column: Mapping[str, Any], keep: int, templa
     label = label_key(clues[kind]) if kind else ""
     position = int(clues["column"]) if "column" in clues and template.is_list and not label else None
     is_address = "link" in extent
-    texts = _texts(slot["clues"], with_words=not label)
+    texts = _texts(slot["clues"], not label, keep)
     if zone & _IMAGE:
         selector = "img"
     elif is_address:
@@ -136,16 +135,22 @@ def _cut(slot: Mapping[str, Any], column: Mapping[str, Any], is_labelled: bool, 
         optional=(old["left_optional"] or not old["left"] or is_labelled) and not column.get("pattern"),
         separators=tuple(sorted(separators)),
         asides=not column["bracketed"] and bool(splits),
+        member=member_pattern(column["capitalised"], column["most_words"]) if splits else "",
         resolve=slot["extent"] == "link",
     )
 
 
-def _texts(clues: list[list[str]], with_words: bool) -> str:
+def _texts(clues: list[list[str]], with_words: bool, keep: int) -> str:
     """An XPath expression for the text nodes of which the clues are true."""
     tests = (_test(kind, value) or (_word_test(kind, value) if with_words else "") for kind, value in clues)
-    return f"descendant-or-self::{_TEXT}[not(parent::script or parent::style)]" + "".join(
-        f"[{test}]" for test in tests if test
-    )
+    conditions = "".join(f"[{test}]" for test in tests if test)
+    if keep & _IMAGE:
+        # Pictures were nodes like texts, so a text after one did not start its line.
+        conditions = conditions.replace(f"::{_TEXT}", f"::node()[self::img or self::{_TEXT}]")
+        conditions = conditions.replace(
+            "node()[normalize-space()]", "node()[normalize-space() or descendant-or-self::img]"
+        )
+    return f"descendant-or-self::{_TEXT}[not(parent::script or parent::style)]{conditions}"
 
 
 def _test(kind: str, value: str) -> str:

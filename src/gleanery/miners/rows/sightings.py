@@ -107,4 +107,16 @@ def join_linked(sightings: Sequence[Sighting], relation: Relation) -> Sequence[S
     # A list of links has keys alone. Where its pages fill in some, the other links lead to other things.
     filled = {new.pattern for old, new in zip(sightings, joined, strict=True) if old is not new and old.is_listed}
     is_idle = (s.pattern in filled and sum(map(bool, s.cells)) == 1 for s in joined)
-    return [sighting for sighting, idle in zip(joined, is_idle, strict=True) if sighting.cells[anchor] and not idle]
+    return _without_strays([s for s, idle in zip(joined, is_idle, strict=True) if s.cells[anchor] and not idle])
+
+
+def _without_strays(sightings: list[Sighting]) -> list[Sighting]:
+    """A page with a key and no value is a row only in a folder that has rows. "About us" is in none."""
+
+    def folder(sighting: Sighting) -> tuple[str, ...]:
+        return sighting.pattern, *sighting.page.url.split("/", 4)[3:-1]
+
+    bare = {id(s) for s in sightings if s.item == -1 and s.cells.count(()) == len(s.cells) - 1 > 0}
+    full = {folder(sighting) for sighting in sightings if id(sighting) not in bare} if bare else set()
+    read = {pattern for pattern, *_ in full}
+    return [s for s in sightings if id(s) not in bare or folder(s) in full or s.pattern not in read]
