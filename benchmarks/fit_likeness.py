@@ -175,9 +175,8 @@ def main() -> None:
             runs = pool.map(
                 partial(judge, data), [(weights, seed, [k for k in others if k is not seed]) for seed, _ in own[:2]], 1
             )
-            print(
-                f"{kind} left out: F1 {fmean(run[0] for run in runs):.3f}, other kinds left out {fmean(run[1] for run in runs):.3f}"
-            )
+            f1s, left_out = zip(*runs, strict=True)
+            print(f"{kind} left out: F1 {fmean(f1s):.3f}, other kinds left out {fmean(left_out):.3f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def cases(data: Path, job: tuple[sites.Site, int]) -> list[tuple[str, Any]]:
     scored = [(learned, judge([(r.item.page, r.cells) for r in learned.readings])) for learned in tried]
     if not scored:
         return []
-    best, lines = max(
+    best, _ = max(
         scored,
         key=lambda entry: (
             2 * len({id(line) for line, right in entry[1] if right})

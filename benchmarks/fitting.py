@@ -72,9 +72,8 @@ def fit_choice(groups: list[list], prior: dict[str, float], pull: float) -> dict
     weights = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=signs(start, names)).x
     for label, w in (("priors", start), ("fitted", weights)):
         lost = [cost[np.argmax(x @ w)] for x, _, cost in data]
-        print(
-            f"  {label}: the best option wins in {np.mean(np.array(lost) < 1e-9):.3f} of {len(data)}, losing {np.mean(lost):.4f}"
-        )
+        wins = np.mean(np.array(lost) < 1e-9)
+        print(f"  {label}: the best option wins in {wins:.3f} of {len(data)}, losing {np.mean(lost):.4f}")
     return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 
@@ -93,7 +92,6 @@ def fit_probability(groups: list[list], prior: dict[str, float], pull: float) ->
 
     weights = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=signs(start, names)).x
     p = expit(x @ weights)
-    print(
-        f"  {len(y)} rows, {y.mean():.3f} right; {np.sum((p < 0.5) & (y > 0))} lost, {np.sum((p >= 0.5) & (y < 1))} let in"
-    )
+    lost, let_in = np.sum((p < 0.5) & (y > 0)), np.sum((p >= 0.5) & (y < 1))
+    print(f"  {len(y)} cases, {y.mean():.3f} right; {lost} lost, {let_in} let in")
     return dict(zip(names, weights.round(2).tolist(), strict=True))

@@ -15,9 +15,12 @@ ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src/gleanery"
 LAYERS = [
     "errors",
-    "files results parallel spool",
+    "files results parallel scores spool",
     "text",
     "corpus",
+    "page",
+    "templates",
+    "matching",
     "layout link sources",
     "miners",
     "table",

@@ -11,7 +11,7 @@ def ask(shards_of, executor):
         columns = tuple(columns.split())
         rows = tuple(dict(zip(columns, example, strict=True)) for example in examples)
         found = mine(Question(columns, rows, **options), shards_of(pages, per_shard), executor)
-        print(*found.summary, sep="\n")
+        print(*found.summary, *found.explanation, sep="\n")
         return found
 
     return run

@@ -8,7 +8,8 @@ import pytest
 
 from gleanery.api import patterns
 
-SAVED = [json.loads(line) for line in lzma.open(Path(__file__).parents[1] / "released/layouts-1.jsonl.xz")]
+FILE = Path(__file__).parents[1] / "released/layouts-1.jsonl.xz"
+SAVED = [json.loads(line) for line in lzma.decompress(FILE.read_bytes()).splitlines()]
 
 
 @pytest.mark.parametrize("saved", SAVED, ids=lambda saved: saved["name"].removeprefix("test_"))

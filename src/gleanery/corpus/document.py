@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from typing import Final
 
 import turbohtml
@@ -12,6 +13,7 @@ from gleanery.corpus.embedded import embedded_items
 from gleanery.corpus.page import RawPage, host, resolve
 from gleanery.text.vocabularies import UNSEEN_TAGS
 
+_MANY_UNCLOSED: Final = 450
 _XML: Final = turbohtml.Html(xml=True)
 _SHORT_LINE: Final = re.compile(r"^.{1,55}$", re.MULTILINE)
 """Prose is wrapped at 65 characters or more, so a line as short as this ends where its writer meant it to."""
@@ -51,7 +53,7 @@ def _render(text: str, plain: bool) -> str:
 
 def parse_shown(html: str) -> Document:
     """The tree as a browser would come to show it: shadow trees in place, and streamed blocks no longer hidden."""
-    document = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+    document = turbohtml.parse(_with_end_tags(html), positions=False, allow_declarative_shadow_roots=False)
     templates = document.select("template")
     for template in reversed(templates):
         if template.attr("shadowrootmode") is not None and isinstance(template.parent, Element):
@@ -61,6 +63,16 @@ def parse_shown(html: str) -> Document:
         for block in document.select("body > [hidden][id]"):
             del block.attrs["hidden"]
     return document
+
+
+def _with_end_tags(html: str) -> str:
+    """Items that lack their end tags nest, and past 512 levels the parser flattens them beyond reading."""
+    starts = html.count("<div")
+    if starts < _MANY_UNCLOSED or starts - html.count("</div") < _MANY_UNCLOSED:
+        return html
+    [(item, _)] = Counter(re.findall(r"<div[^<>]*>?", html)).most_common(1)
+    before, _, after = html.partition(item)
+    return before + item + after.replace(item, f"</div>{item}")
 
 
 def _put_in_place(template: Element, parent: Element) -> None:

@@ -12,7 +12,7 @@ from gleanery.matching.cuts import NOTES
 from gleanery.matching.seeds import Sample
 from gleanery.page.labels import is_marked, label_key, own_texts
 from gleanery.page.text import texts_beside
-from gleanery.page.view import Page, Span, holder, text_nodes
+from gleanery.page.view import Page, Span, holder, is_inside, text_nodes
 from gleanery.scores import Features
 from gleanery.templates.cuts import EDGE, Cut
 from gleanery.templates.fields import Cell, Field, text_at
@@ -250,7 +250,7 @@ def _has_role(item: Item, role: _Role, value: Node, usual: set[_Role]) -> bool:
     own = {holder(value), *value.ancestors}
     return any(
         element not in own
-        and value not in element.ancestors
+        and not is_inside(element, value)
         and step_of(element) == role.step
         and bool(element.text.strip())
         for element in item.select(f"{role.parent} > {role.step}")[:20]

@@ -12,7 +12,14 @@ from gleanery.matching.columns import Column, agreement
 from gleanery.matching.cuts import Source, cuts_to_try
 from gleanery.matching.features import Aligned, Judge
 from gleanery.matching.locators import locators_for
-from gleanery.matching.refinements import as_lists, gives_seeds, translated, variants, without_boilerplate
+from gleanery.matching.refinements import (
+    as_lists,
+    gives_seeds,
+    translated,
+    variants,
+    without_boilerplate,
+    without_lead_in,
+)
 from gleanery.matching.seeds import Sample
 from gleanery.page.view import Span, holder
 from gleanery.scores import Features, breakdown, score
@@ -111,7 +118,7 @@ def _in_seeds(sample: Sample, position: int, locator: Locator) -> list[tuple[Spa
         if seed.cells[position] and not locator.embedded:
             holders = seed.holders(position, sample.template.embedded)
             misses += bool(holders) and not any(
-                node in holders or node.parent in holders and type(node) is Text for span in spans for node in span
+                node in holders or (node.parent in holders and type(node) is Text) for span in spans for node in span
             )
             if misses > max(2, len(sample.seeds) * (1 - AGREEING)):
                 return []
@@ -226,6 +233,7 @@ def _refined(sample: Sample, position: int, column: Column, best: Candidate, is_
 
     aligned = first_that_holds([without_boilerplate(sample, aligned)])
     known = [text for n in given for text in sample.seeds[n].cells[position]]
+    aligned = first_that_holds(without_lead_in(aligned, known))
     return (
         first_that_holds(as_lists(sample, aligned, column, given, known)) if column.is_name and not is_key else aligned
     )

@@ -33,14 +33,17 @@ KIND_MODEL: Final = "like kind"
 JOINS: Final = 0.5
 """The probability from which a template is taken to be of the kind, and a field to be the column."""
 TEACHES: Final = 0.7
+_HOPELESS: Final = 0.02
 _MAX_TEACHERS: Final = 12
 """Templates that teach. Each makes every unread template be scored again."""
 _COMPARED: Final = 8
 _COMPARED_ROLES: Final = ("variety", "in the title", "main heading", "members", "said again")
 _TOKEN: Final = re.compile(r"[^\W\d]{2,}|[^\w\s]")
 _DATE: Final = re.compile(
-    r"^\D{0,16}(?:\d\d?\D{1,12})?(?:\d\d?\D{1,4})?(?:19|20)\d\d(?:$|\W{1,3}(?:\d|\w{2,5} \w))|\b\d\d?[/.-]\d\d?[/.-]\d\d\b"
+    r"^\D{0,16}(?:\d\d?\D{1,12})?(?:\d\d?\D{1,4})?(?:19|20)\d\d(?:$|\W{1,3}(?:\d|\w{2,5} \w))"
+    r"|\b\d\d?[/.-]\d\d?[/.-]\d\d\b"
 )
+"""A text that starts with a date or a year, such as a span of time."""
 _PHONE: Final = re.compile(r"\+?(?:\(?\d{1,4}\)?[ .-]{1,2}){2,4}\d{2,4}")
 _NOTHING: Final = "(?!)"
 _FIRST_PART: Final = (", ", " (", " | ", " / ")
@@ -124,6 +127,14 @@ class Taught:
                 )
                 yield Field(field.locator, own), parts
 
+    def could_be(self, described: Described, cells: Sequence[Cell]) -> bool:
+        """A quick test that spares most fields the full comparison: is it named so, or are its values of the sort?"""
+        if not self.name.isdisjoint(described.label_words) or not self.marks.isdisjoint(described.marks):
+            return True
+        texts = [cell[0] for cell in cells if cell][:3]
+        is_constant = len(cells) > 2 and described.role["variety"] == 0 and self.role["variety"] > 0.7
+        return not is_constant and any(map(self.profile.admits, texts))
+
     def features(self, described: Described, field: Field, cells: Sequence[Cell]) -> Features:
         """How like the column a field is, by its names, its values and its role on the page."""
         filled = [cell for cell in cells if cell][:_COMPARED]
@@ -206,6 +217,7 @@ def options_for(taught: Taught, outline: Outline) -> list[Choice]:
         (described, field, cells, taught.features(described, field, cells))
         for described in outline.fields
         for field, cells in taught.options(described)
+        if taught.could_be(described, cells)
     ]
     odds = [exp(score(FIELD_MODEL, features)) for *_, features in found]
     keys = [tuple(squash("".join(cell)) for cell in cells) for _, _, cells, _ in found]
@@ -370,7 +382,14 @@ def join(
 
     teachers: set[str] = set()
     while True:
-        found = sorted((judged(*entry) for entry in waiting), key=lambda one: -one.probability)
+        found = [judged(*entry) for entry in waiting]
+        # More teachers do not bring in a template that is this far off.
+        waiting = [
+            entry
+            for entry, one in zip(waiting, found, strict=True)
+            if probability(KIND_MODEL, one.features) > _HOPELESS
+        ]
+        found.sort(key=lambda one: -one.probability)
         best = list({one.outline.site: one for one in reversed(found)}.values())[::-1]
         new = sorted(
             (one for one in best if one.probability >= TEACHES and one.outline.site not in teachers),

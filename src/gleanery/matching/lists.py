@@ -7,6 +7,7 @@ that hold most of the seeds' values, one seed to an item, and that take in most 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
+from math import pow
 from typing import Final, NamedTuple
 
 from turbohtml import Element, Node
@@ -43,9 +44,11 @@ def lists_of(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool) -> tu
         )
         alike.setdefault((template.extent, *starts), []).append(template)
     placed = []
-    for (_, *starts), templates in alike.items():
+    for (_, *elements), templates in alike.items():
         template = min(templates, key=_fragility)
-        items = {page: template.items(page) for page in seeded} if len(starts) > 1 or template.extent == "lines" else {}
+        items = (
+            {page: template.items(page) for page in seeded} if len(elements) > 1 or template.extent == "lines" else {}
+        )
         coverage, homes = _place(seeds, items, embedded)
         if homes and max(map(len, items.values())) > 1:
             placed.append((coverage, template, items, homes))
@@ -83,7 +86,11 @@ def _varied(tried: list[_Tried]) -> tuple[list[Sample], list[Sample]]:
     # Of items inside each other, the outer have the parts that the seeds happen to lack.
     best = [
         max(
-            (one for one in own if one.coverage == own[0].coverage and one.gain >= 0.7 * own[0].gain or one is own[0]),
+            (
+                one
+                for one in own
+                if (one.coverage == own[0].coverage and one.gain >= 0.7 * own[0].gain) or one is own[0]
+            ),
             key=bulk,
         )
         for own in by_size.values()
@@ -194,11 +201,14 @@ def _sample(template: Template, items: list[Item], homes: dict[Item, Seed]) -> S
         return item.page.once(_parts, item.element, item.nodes), context_of(item.page, item.element)
 
     models = list(dict.fromkeys(map(structure, homes)))[:_SEEDS_TRIED]
-    weights = [
-        max(overlap(parts, own) * (1 + overlap(context, around)) / 2 for own, around in models)
-        for parts, context in map(structure, kept)
-    ]
+    weights = [max(_likeness(parts, context, *model) for model in models) for parts, context in map(structure, kept)]
     return Sample(template, kept, {n: homes[item] for n, item in enumerate(kept) if item in homes}, weights)
+
+
+def _likeness(parts: frozenset[str], context: frozenset[str], own: frozenset[str], around: frozenset[str]) -> float:
+    """An item with few parts, such as a bare `li`, is known only by where it stands."""
+    telling = min(0.5, (len(own) - 1) / 8)
+    return overlap(parts, own) * (telling + (1 - telling) * pow(overlap(context, around), 2 - 2 * telling))
 
 
 def _parts(page: Page, element: Element, nodes: tuple[Element, ...]) -> frozenset[str]:

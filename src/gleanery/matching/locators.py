@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
-from typing import Final
+from typing import Final, TypeAlias
 
 from msgspec.structs import replace
 from turbohtml import Element, Node, Text
@@ -30,17 +30,24 @@ _POSITIONS_TRIED: Final = {True: 12, False: 5}
 """In a list's item, and in a page. A value is not known by being the twentieth of its kind."""
 _WORD: Final = re.compile(r"[^\W\d]{3,}|[\u2e80-\uffff]")
 
+_Place: TypeAlias = tuple[tuple[str, ...], str, bool]
+"""A path of tags, an attribute, and whether it is inside the item."""
+
 
 def locators_for(sample: Sample, column: int) -> list[Locator]:
     """Each finds the column's value in at least one seed's item."""
-    places: dict[tuple[object, ...], dict[int, list[Occurrence]]] = defaultdict(lambda: defaultdict(list))
+    places: dict[_Place, dict[int, list[Occurrence]]] = defaultdict(lambda: defaultdict(list))
     for n, seed in sample.seeds.items():
         for occurrence, is_inside in _reachable(sample, sample.items[n], seed, column):
             path = tuple(element.tag for element in (occurrence.element, *ancestors(occurrence.element)))
+            cell = occurrence.element.closest("td, th")
+            path += (
+                (str(sample.items[n].cells.index(cell)),) if cell is not None and cell in sample.items[n].cells else ()
+            )
             places[path, occurrence.attribute, is_inside][n].append(occurrence)
 
-    def promise(place: tuple[tuple[object, ...], dict[int, list[Occurrence]]]) -> tuple[float, ...]:
-        (path, attribute, is_inside), of_seed = place
+    def promise(place: tuple[_Place, dict[int, list[Occurrence]]]) -> tuple[float, ...]:
+        (_, attribute, is_inside), of_seed = place
         whole = sum(any(o.whole for o in own) for own in of_seed.values())
         first = min(sample.items[n].page.position(own[0].element) for n, own in of_seed.items())
         return -bool(is_inside), -len(of_seed) - whole / 2, bool(attribute), first

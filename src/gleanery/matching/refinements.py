@@ -1,5 +1,6 @@
 """What a sample shows of a column's field beyond the seeds: boilerplate in its values, lists, and variants."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -13,12 +14,12 @@ from gleanery.matching.seeds import Sample
 from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.view import Page, Span, holder
 from gleanery.templates.alignment import AlignedField, read_field
-from gleanery.templates.cuts import member_pattern
+from gleanery.templates.cuts import member_pattern, shape_pattern
 from gleanery.templates.fields import Cell, Field, text_at
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 from gleanery.templates.names import words_of
-from gleanery.templates.profiles import Profile
+from gleanery.templates.profiles import Profile, look
 from gleanery.templates.selectors import classes_of, marks_of, tag_of
 from gleanery.text.fold import fold, squash
 from gleanery.text.keys import same, typed_key
@@ -60,6 +61,23 @@ def without_boilerplate(sample: Sample, aligned: AlignedField) -> Field:
         and (own[0] in CONTROLS or (own[0] and len(own) > 1))
     ]
     return Field(field.locator, replace(field.cut, omit=", ".join(filter(None, (field.cut.omit, *constant)))))
+
+
+def without_lead_in(aligned: AlignedField, known: Sequence[str]) -> Iterator[Field]:
+    """Where every seed is a bare price, the field without the words before some prices: "3 options from $88"."""
+    field, pattern = aligned.field, shape_pattern(known)
+    if (
+        pattern
+        and not field.cut.pattern
+        and all(look(text).kind == "money" and look(text).shape[0] not in "aw" for text in known)
+    ):
+        texts = [text for cell in aligned.cells for text in cell]
+        if all(len(re.findall(pattern, text)) < 2 for text in texts) and not all(
+            re.fullmatch(pattern, text) for text in texts
+        ):
+            yield Field(
+                field.locator, replace(field.cut, pattern=rf"(?<=[^\W\d][^\W\d] )(?:{pattern})$", optional=True)
+            )
 
 
 def _inner(span: Span) -> list[Element]:

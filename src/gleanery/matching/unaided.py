@@ -9,8 +9,9 @@ from typing import Final
 
 from msgspec import Struct
 from msgspec.structs import replace
+from turbohtml import Text
 
-from gleanery.page.view import Page, holder, text_nodes
+from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.templates.alignment import AlignedField, align, read_field
 from gleanery.templates.discovery import LEAST_ITEMS, list_templates, page_templates
 from gleanery.templates.fields import Cells, Field
@@ -192,14 +193,14 @@ def _preference(aligned: AlignedField) -> tuple[object, ...]:
     )
 
 
-def _nodes(span: tuple[object, ...], aligned: AlignedField) -> frozenset[object]:
+def _nodes(span: Span, aligned: AlignedField) -> frozenset[Text]:
     if aligned.field.locator.attribute:
         return frozenset()
     return frozenset(text for node in span for text in text_nodes(node))
 
 
 def _repeats(
-    one: AlignedField, other: AlignedField, nodes: list[frozenset[object]], other_nodes: list[frozenset[object]]
+    one: AlignedField, other: AlignedField, nodes: list[frozenset[Text]], other_nodes: list[frozenset[Text]]
 ) -> bool:
     """Whether most of a field's values are another's, or members of its list."""
     same = 0
@@ -210,16 +211,16 @@ def _repeats(
             same += (
                 letters == squash("".join(theirs))
                 or (len(theirs) > 1 and cell[0] in theirs)
-                or (len(cell) > 1 and cell[0] == theirs[0] and not other.field.locator.count == "one")
+                or (len(cell) > 1 and cell[0] == theirs[0] and other.field.locator.count != "one")
             ) and (len(letters) > 4 or not own.isdisjoint(their_nodes) or not own or not their_nodes)
     return same >= 0.8 * sum(map(bool, one.cells))
 
 
-def _is_made_of(one: AlignedField, fields: list[AlignedField], texts: dict[int, list[frozenset[object]]]) -> bool:
+def _is_made_of(one: AlignedField, fields: list[AlignedField], texts: dict[int, list[frozenset[Text]]]) -> bool:
     """Whether a field only holds two or more others, or is a stray part of one that reads well whole."""
     own = texts[id(one)]
 
-    def inside(inner: list[frozenset[object]], outer: list[frozenset[object]]) -> bool:
+    def inside(inner: list[frozenset[Text]], outer: list[frozenset[Text]]) -> bool:
         pairs = [(a, b) for a, b in zip(inner, outer, strict=True) if a]
         return bool(pairs) and sum(a < b for a, b in pairs) >= 0.8 * len(pairs)
 

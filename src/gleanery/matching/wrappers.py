@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from statistics import fmean
 from typing import Final, NamedTuple
 
 from msgspec.structs import replace
@@ -17,9 +18,9 @@ from gleanery.page.text import texts_beside
 from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.alignment import align
-from gleanery.templates.fields import Cells
+from gleanery.templates.fields import Cell, Cells
 from gleanery.templates.items import Item, Template
-from gleanery.templates.structure import parts_of, size_of, usual
+from gleanery.templates.structure import parts_around, parts_of, size_of, usual
 from gleanery.templates.wrappers import Match, Reading, Wrapper
 from gleanery.text.keys import typed_key
 from gleanery.text.vocabularies import HEADINGS
@@ -77,7 +78,11 @@ class Learned(NamedTuple):
                 else (2 * distinct[cells] - 1) * (filled / fullest) / keys[cells[self.wrapper.key]] ** 1.2
             )
 
-        return sum(map(worth, distinct))
+        read = {reading.item.nodes for reading in self.readings if reading.is_row}
+        alike = [
+            weight for item, weight in zip(self.sample.items, self.sample.weights, strict=True) if item.nodes in read
+        ]
+        return sum(map(worth, distinct)) * (2 * fmean(alike or [1]) - 1)
 
 
 def learn(
@@ -248,7 +253,7 @@ def _reads_an_example(sample: Sample, column: int, candidate: Candidate, relatio
     )
 
 
-def _untaken(ranked: list[Candidate], taken: list[list[tuple[object, object]]]) -> list[Candidate]:
+def _untaken(ranked: list[Candidate], taken: list[list[tuple[Cell, list[Span]]]]) -> list[Candidate]:
     """Two columns may have one value in every example. They are still two fields, if the page has two."""
 
     def is_taken(candidate: Candidate) -> bool:
@@ -300,6 +305,7 @@ def _with_landmarks(wrapper: Wrapper, sample: Sample) -> Wrapper:
         alike = [item for item, weight in zip(sample.items, sample.weights, strict=True) if weight > 0.6]
         return replace(wrapper, parts=tuple(sorted(usual(list(map(parts_of, alike))))), size=size_of(sample.items))
     matches = list(filter(None, wrapper.matches))
+    matches.sort(key=lambda match: match is not wrapper.matches[wrapper.key])
     spans = {item: [span for match in matches if (span := match.read(item)[1])] for item in sample.items}
     # The pages that are surest to be of the kind.
     full = sorted(spans, key=lambda item: (sample.items.index(item) not in sample.seeds, -len(spans[item])))
@@ -322,5 +328,6 @@ def _with_landmarks(wrapper: Wrapper, sample: Sample) -> Wrapper:
         for t in varied
         if sum(t in item.page.html for item in items) > max(1, (0.6 if t in marked else 0.9) * len(items))
     )
+    around = tuple(sorted(usual([parts_around(item.page, spans[item][0]) for item in items])))
     known = tuple(sorted({label_key(text) for text in [text for text in labels if text in marked][:_KNOWN_LABELS]}))
-    return replace(wrapper, parts=tuple(islice(constant, _LANDMARKS)), labels=known)
+    return replace(wrapper, parts=tuple(islice(constant, _LANDMARKS)), labels=known, around=around)

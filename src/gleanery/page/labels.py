@@ -75,9 +75,7 @@ def section(page: Page, label: Text, forward: bool = True) -> Span:
     for node in branch.next_siblings if forward else branch.previous_siblings:
         if not _is_content(node):
             found += [node] if found else []
-        elif found and not forward:
-            break
-        elif _is_next_label(node, branch, label, is_first=not found):
+        elif (found and not forward) or _is_next_label(node, branch, label, is_first=not found):
             break
         else:
             found.append(node)

@@ -21,6 +21,8 @@ MAX_OCCURRENCES: Final = 300
 _ENDS: Final = 24
 """A long value is found by so many letters at each end, so that a footnote in it does no harm."""
 _NO_TEXT: Final = frozenset(("script", "style"))
+_ADDRESS: Final = re.compile(r"\S*/\S*/\S*")
+"""A name in an address is spelled for machines."""
 _SCHEME: Final = re.compile(r"^(?:[a-z]+:)?(?://)?(?:www\.)?|/?(?:#.*)?$")
 
 
@@ -127,8 +129,9 @@ def _text_index(page: Page, root: Element) -> tuple[list[Text], _Index]:
 def _attributes_with(page: Page, text: str) -> list[tuple[Element, str, str]]:
     """The attributes of the elements that have the text's longest plain word in one. The parser searches for it."""
     word = max(re.findall(r"[A-Za-z0-9]+", text) or re.findall(r"\w+", text), key=len, default="")
-    spellings = {"a": word, "b": word.lower(), "c": word.capitalize()}
-    having = page.root.xpath(".//*[@*[contains(., $a) or contains(., $b) or contains(., $c)]]", **spellings)
+    having = page.root.xpath(
+        ".//*[@*[contains(., $a) or contains(., $b) or contains(., $c)]]", a=word, b=word.lower(), c=word.capitalize()
+    )
     elements = (
         [node for node in having if type(node) is Element][: 10 * MAX_OCCURRENCES] if isinstance(having, list) else []
     )
@@ -151,7 +154,11 @@ def in_attributes(page: Page, value: str) -> list[Occurrence]:
     entries = [entry for entry in _attributes_with(page, value) if entry[1] not in ("href", "image", "style", "srcset")]
     index = _Index([text for _, _, text in entries])
     found = ((entries[first], whole) for first, last, whole, _ in index.find(value) if first == last)
-    return [Occurrence(element, whole, attribute=name) for (element, name, _), whole in found]
+    return [
+        Occurrence(element, whole, attribute=name)
+        for (element, name, text), whole in found
+        if whole or not _ADDRESS.fullmatch(text)
+    ]
 
 
 def as_address(page: Page, value: str) -> list[Occurrence]:

@@ -13,15 +13,16 @@ from gleanery.text.vocabularies import BLOCK_TAGS
 
 _EDGE: Final = "\x1f"
 _BREAK: Final = "\x1e"
-_RAISED: Final = "\x1d"
+_RAISED: Final = "\ufdd0"
+"""A noncharacter, which no text has."""
 _INVISIBLE: Final = re.compile(
-    "[\0-\x08\x0e-\x1c\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+    "[\0-\x08\x0e-\x1d\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 )
-_GAP: Final = re.compile(r"[\s\x1e\x1f]{2,}|[^\S \x1d\x1f]")
+_GAP: Final = re.compile(r"[\s\x1e\x1f]{2,}|[^\S \x1f]")
 _CURRENCY: Final = r"(?:[$¢-¥₠-₿]|\b(?:[A-Z]{3}|[Ll]ei|kr|zł|Kč|Ft)\b)"
-_CENTS: Final = re.compile(r"(?<![\d.,])(\d(?:[\d.,]*\d)?)(?:\x1f+ ?\x1d|\x1f\x1f+|\x1f(?=\d\d\x1f))(\d\d)(?![\d.,])")
+_CENTS: Final = re.compile(r"(?<![\d.,])(\d(?:[\d.,]*\d)?)(?:\x1f+ ?\ufdd0|\x1f\x1f+|\x1f(?=\d\d\x1f))(\d\d)(?![\d.,])")
 _HAS_CURRENCY: Final = re.compile(_CURRENCY)
-_POWER: Final = re.compile(r"\x1d([-−]?\d+)(?=\x1f)")
+_POWER: Final = re.compile(r"\ufdd0([-−]?\d+)(?=\x1f)")
 _SUPERSCRIPTS: Final = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _ABUTTING: Final = re.compile(r"(?<=[^\W\u2e80-\uffff])\x1f\x1f+(?=[^\W\u2e80-\uffff])")
 _FOOTNOTE: Final = re.compile(r"\s*(?:[\[*†‡]|[a-z]\s*$)")

@@ -110,6 +110,11 @@ def ancestors(node: Node) -> Iterator[Element]:
     return (element for element in node.ancestors if type(element) is Element)
 
 
+def is_inside(node: Node, outer: Node) -> bool:
+    """Whether a node is another, or inside it."""
+    return node is outer or (type(outer) is Element and outer in node.ancestors)
+
+
 def text_nodes(node: Node) -> Iterator[Text]:
     """The text nodes in a node that hold more than space."""
     return (n for n in (node, *node.descendants) if type(n) is Text and not n.data.isspace())

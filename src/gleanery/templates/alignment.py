@@ -33,6 +33,8 @@ _POSITIONS: Final = 5
 _STEPS: Final = 4
 _PHRASE: Final = 60
 """Characters. Inline elements that are this short together may be one value, as the parts of a price are."""
+_SECTION: Final = 3000
+"""Characters. What a label stands over is a value up to this length, and beyond it a part of the page."""
 _WORD: Final = re.compile(r"[^\W\d]{3,}")
 
 
@@ -63,7 +65,7 @@ class AlignedField(NamedTuple):
 
 
 def align(items: Sequence[Item], is_list: bool, text_only: bool = False) -> list[AlignedField]:
-    """The fields of some items, with no two alike. `text_only` leaves out attributes, embedded data and later matches."""
+    """The fields of some items, with no two alike. `text_only` keeps to the first match of visible texts."""
     step = -(-len(items) // PROPOSING_ITEMS[is_list])
     proposing = items[::step]
     elements = [list(_elements(item)) for item in proposing]
@@ -90,11 +92,7 @@ def align(items: Sequence[Item], is_list: bool, text_only: bool = False) -> list
         proposed.update(found.keys())
     fields: dict[object, AlignedField] = {}
     for locator, count in proposed.items():
-        for aligned in (
-            _read(locator, items, labels.get(locator.label, ""))
-            if count >= min(2, len(proposing)) or (is_list and count > 0.04 * len(proposing) * 1 and locator.nth == 0)
-            else ()
-        ):
+        for aligned in _read(locator, items, labels.get(locator.label, "")) if count >= min(2, len(proposing)) else ():
             nodes = tuple(holder(span[0]) if span else None for span in aligned.spans)
             fields.setdefault((aligned.cells, nodes), aligned)
     return list(fields.values())
@@ -131,12 +129,12 @@ def _by_label(item: Item, texts: list[Text], constant: set[str], labels: dict[st
     for text in texts:
         key = label_key(text.data)
         if key and (key in constant or is_marked(text)) and holder(text).tag != "title":
-            for side in ("after",) if is_after_its_value(page, text) else ("before",):
-                span = page.once(section, text, side == "before")
-                if span and span[0].parent is not item.limit or (span and len(item.nodes) > 1):
-                    if sum(len(node.text.strip()) for node in span) < (3000 if side == "before" else _PHRASE):
-                        labels.setdefault(key, " ".join(text.data.split()).strip(" :：-•"))
-                        yield Locator(label=key, side=side, label_selector=tag_of(holder(text)))
+            is_before = not is_after_its_value(page, text)
+            span = page.once(section, text, is_before)
+            size = sum(len(node.text.strip()) for node in span)
+            if span and item.holds(span[0]) and size < (_SECTION if is_before else _PHRASE):
+                labels.setdefault(key, " ".join(text.data.split()).strip(" :：-•"))
+                yield Locator(label=key, side="before" if is_before else "after", label_selector=tag_of(holder(text)))
 
 
 def _by_markup(item: Item, elements: list[Element], stable: set[str]) -> Iterator[Locator]:

@@ -29,7 +29,7 @@ def list_templates(pages: Sequence[Page], count: int) -> list[tuple[Template, li
         for parent in page.root.iter_elements():
             if len(parent) > 1:
                 proposed.update(dict(_runs(page, parent)))
-    found = {}
+    found: dict[object, tuple[float, Template, list[Item]]] = {}
     for template, _ in proposed.most_common(6 * count):
         items = [item for page in pages for item in template.items(page) if item.element.closest(MENUS) is None]
         alike = built_alike(items)
@@ -94,7 +94,7 @@ def built_alike(items: Sequence[Item]) -> list[Item]:
     return [
         item
         for item, own in zip(worded, parts, strict=True)
-        if overlap(own, typical) >= ALIKE or own > typical > frozenset() and len(typical) > 3
+        if overlap(own, typical) >= ALIKE or (own > typical > frozenset() and len(typical) > 3)
     ]
 
 

@@ -67,7 +67,12 @@ class Item:
                 if type(node) is Element:
                     found += select(node, selector)
             # A path such as "div > div:nth-of-type(3)" leads into the item, and may fit the third item itself too.
-            if found and self.nodes == (found[0],) and not scope and (" > " in selector or ":nth" in selector):
+            if (
+                found
+                and self.nodes == (found[0],)
+                and scope in ((), self.nodes)
+                and (" > " in selector or ":nth" in selector)
+            ):
                 del found[0]
         return found
 
@@ -122,7 +127,7 @@ class Template(Struct, frozen=True, omit_defaults=True):
         if self.extent == "around":
             return [Item(page, element, (element,)) for element in _around(starts)]
         marked = set(starts)
-        holding = {
+        holding: set[Node] = {
             element
             for parent in {start.parent for start in starts}
             if parent

@@ -13,7 +13,7 @@ from gleanery.page.attributes import attribute
 from gleanery.page.labels import label_key, section
 from gleanery.page.tables import grid_of
 from gleanery.page.text import texts_beside
-from gleanery.page.view import Page, Span, holder
+from gleanery.page.view import Page, Span, holder, is_inside
 from gleanery.templates.items import Item, select, whole_page
 from gleanery.text.fold import fold
 from gleanery.text.languages.lists import CONJUNCTIONS
@@ -66,7 +66,7 @@ class Locator(Struct, frozen=True, omit_defaults=True, cache_hash=True):
             return [] if first is None else [first]
         found = [first]
         for span in matches:
-            if found[-1][0] in span[0].ancestors:
+            if is_inside(span[0], found[-1][0]):
                 continue
             if self.count == "run" and not _follows(item.page, found[-1], span):
                 break
@@ -147,7 +147,7 @@ def _follows(page: Page, earlier: Span, later: Span) -> bool:
     between = ""
     start: Node = later[0]
     for text in texts_beside(page, earlier[-1], forward=True):
-        if text is start or start in text.ancestors:
+        if is_inside(text, start):
             return True
         between += text.data
         if not _BETWEEN_MEMBERS.fullmatch(between):

@@ -94,7 +94,7 @@ def _describe(
 ) -> Described:
     locator = aligned.field.locator
     filled = [(n, items[n], holder(aligned.spans[n][0]), cell) for n, cell in enumerate(aligned.cells) if cell][:8]
-    _, item, element, _ = filled[0]
+    element = filled[0][2]
     inner = [e for e in element.select("[class], [itemprop]")[:2] if e.text.strip() == element.text.strip()]
     own = [] if locator.embedded else [mark for e in (element, *inner) for mark in marks_of(e)]
     outer = (

@@ -10,7 +10,7 @@ from turbohtml import Element
 from xxhash import xxh32_hexdigest
 
 from gleanery.page.text import texts_beside
-from gleanery.page.view import Page, ancestors, holder, text_nodes
+from gleanery.page.view import Page, Span, ancestors, holder, text_nodes
 from gleanery.templates.items import Item
 from gleanery.templates.selectors import classes_of
 
@@ -30,6 +30,12 @@ def parts_of(item: Item) -> frozenset[str]:
         parts.add(element.tag)
         parts.update(classes_of(element))
     return frozenset(parts)
+
+
+def parts_around(page: Page, span: Span) -> frozenset[str]:
+    """The parts of the element that a value's element is in."""
+    parent = holder(holder(span[0]).parent or span[0])
+    return parts_of(Item(page, parent, (parent,)))
 
 
 def size_of(items: Sequence[Item]) -> int:

@@ -15,11 +15,12 @@ from gleanery.scores import Features, probability
 from gleanery.templates.fields import Cell, Cells, Field
 from gleanery.templates.items import Item, Template, select
 from gleanery.templates.profiles import Profile
-from gleanery.templates.structure import context_of, has_path, overlap, parts_of
+from gleanery.templates.structure import context_of, has_path, overlap, parts_around, parts_of
 from gleanery.text.languages.spreadsheets import TOTALS
 from gleanery.text.vocabularies import HEADINGS, MENUS
 
 _NEAR_TEXTS: Final = 4
+_TELLING_LANDMARKS: Final = 3
 
 
 class Match(Struct, frozen=True, omit_defaults=True):
@@ -87,6 +88,8 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
     """For a list, the tags and classes that its items have. For pages, texts that they have near the values."""
     labels: tuple[str, ...] = ()
     """For pages, the keys of all the labels that were seen near the values."""
+    around: tuple[str, ...] = ()
+    """For pages, the tags and classes around the key. They stand in for landmarks where there are none."""
     size: int = 0
     """For a list: see `structure.size_of`."""
 
@@ -119,24 +122,29 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
 
     def _landmarks(self, page: Page, spans: tuple[Span, ...]) -> float:
         """A page that lacks the usual labels may be a sparse one of the kind, unless it has strange labels instead."""
-        share = _share_shown(page, self.parts) if self.parts else 0
-        values = [span[0] for n, span in enumerate(spans) if span and (n != self.key or len(spans) == 1)]
-        if not values and (key := self.matches[self.key]) and (left := key.fields[0].cut.left):
+        key, values = (
+            spans[self.key],
+            [span for n, span in enumerate(spans) if span and (n != self.key or len(spans) == 1)],
+        )
+        left = "".join(match.fields[0].cut.left for match in self.matches[self.key : self.key + 1] if match)
+        if not values and left not in page.once(shown, key, "").text:
             # A heading with no value, and without the marks that the key has on other pages, is another page's.
-            return share * (left in page.once(shown, spans[self.key], "").text)
-        if share >= 0.5 or not values:
+            return 0
+        share = _share_shown(page, self.parts) if self.parts else 0
+        if share >= 0.5 or (self.parts and not values):
             return share
         own = {field.locator.label for match in self.matches if match for field in match.fields}
         near = {
             label_key(text.data)
-            for _, text in labels_near(page, values[0], _NEAR_TEXTS)
+            for _, text in labels_near(page, [*values, key][0][0], _NEAR_TEXTS)
             if is_marked(text) and holder(text).tag not in HEADINGS
         }
-        is_sparse = not self.parts or (
-            (own != {""} or len(self.parts) < 3)
-            and 2 * len(near.difference(own, self.labels, map(label_key, self.parts))) < max(1, len(near))
+        is_familiar = 2 * len(near.difference(own, self.labels, map(label_key, self.parts))) < max(1, len(near))
+        if not values:
+            return is_familiar * overlap(parts_around(page, key), frozenset(self.around))
+        return (
+            1.0 if not self.parts or (is_familiar and (own != {""} or len(self.parts) < _TELLING_LANDMARKS)) else share
         )
-        return 1.0 if is_sparse else share
 
     def _features(self, item: Item, cells: Cells, spans: tuple[Span, ...]) -> Features:
         """What speaks for and against an item being a row of the wanted kind."""
@@ -186,7 +194,7 @@ def _share_shown(page: Page, texts: tuple[str, ...]) -> float:
 def _is_header_or_total(item: Item, cells: Cells) -> bool:
     if not item.cells:
         return False
-    if item.element.matches(":is(thead, tfoot) > tr") and item.element.closest("table").select_one(":scope > tbody"):
+    if item.element.matches("table:has(> tbody) > :is(thead, tfoot) > tr"):
         return True
     headers = set(map(label_key, item.headers)) - {""}
     filled = [label_key(cell[0]) for cell in cells if cell]

@@ -43,8 +43,9 @@ GENERAL_TYPES: Final = frozenset(
 )
 """Types of schema.org that pages on any subject have."""
 LAYOUT_WORDS: Final = frozenset(
-    """a b d g h i m p s u w x y js is has el ui col row sm md lg xl xs mb mt ml mr mx my px py pt pb pl pr ms me div span
-    flex grid block inline left right center top bottom start end small large medium big bold normal font text txt color
+    """a b d g h i m p s u w x y js is has el ui col row sm md lg xl xs mb mt ml mr mx my px py pt pb pl pr ms me
+    div span flex grid block inline left right center top bottom start end small large medium big bold normal font
+    text txt color
     colour bg border container wrapper wrap inner outer box item items card content main module component element cell
     td tr li ul first last odd even active clearfix float hidden visible primary secondary muted nowrap truncate css sc
     value val data field line clamp full auto none gap space align justify size leading style styles default root list

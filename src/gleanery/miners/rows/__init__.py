@@ -49,8 +49,9 @@ class Question(msgspec.Struct, frozen=True):
 def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Findings:
     """Every row like the examples, or without any the pages' main table."""
     joined: list[Joined] = []
+    offers: list[str] = []
     if question.columns:
-        run, offers = _from_examples(question, shards, executor), []
+        run = _from_examples(question, shards, executor)
         joined = join_alike(run) if question.alike and question.method != "paper" else []
     else:
         run, offers = read_unaided(question.pick, shards, executor)

@@ -92,7 +92,9 @@ def _changed_examples(run: Loop) -> Iterator[Notice]:
     for n, example in enumerate(run.examples[:MAX_EXAMPLES]):
         same_key = [row for row in rows if run.relation.identify(row.cells) == run.relation.identify(example)]
         own = next((row for row in same_key if row.example == n), same_key[0] if same_key else None)
-        for c, column in enumerate(run.relation.columns) if own else ():
+        if own is None:
+            continue
+        for c, column in enumerate(run.relation.columns):
             cells = [sighting.cells[c] for sighting in own.sightings if sighting.cells[c]]
             is_placed = any(sighting.cells[c] for row in rows for sighting in row.sightings)
             if example[c] and is_placed and not any(agreement(cell, example[c], column) > 0.7 for cell in cells):
@@ -127,7 +129,8 @@ def _columns(run: Loop, site: str, sightings: Sequence[Sighting]) -> Iterator[No
         filled = [sighting for sighting in sightings if sighting.cells[n]]
         unlike = [sighting for sighting in filled if not profile.admits(sighting.cells[n][0])]
         if len(unlike) > max(1, UNLIKE * len(filled)):
-            problem = f"on {site}, {len(unlike) / len(filled):.0%} of the column {column.name} is unlike the examples, as “{unlike[0].cells[n][0][:60]}” is"
+            share, text = len(unlike) / len(filled), unlike[0].cells[n][0][:60]
+            problem = f"on {site}, {share:.0%} of the column {column.name} is unlike the examples, as “{text}” is"
             yield Notice(
                 "values unlike",
                 problem,

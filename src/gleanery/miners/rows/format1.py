@@ -21,8 +21,14 @@ from gleanery.text.vocabularies import BLOCK_TAGS
 
 _TITLE, _MENU, _IMAGE, _EMBEDDED, _HIDDEN = 32, 64, 512, 1024, 1
 _SIDES: Final[dict[str, Side]] = {
-    **{"header": "header", "starts": "before", "before": "before", "row": "before", "after": "after"},
-    **{"section": "before", "first": "inside", "ends": "inside"},
+    "header": "header",
+    "starts": "before",
+    "before": "before",
+    "row": "before",
+    "after": "after",
+    "section": "before",
+    "first": "inside",
+    "ends": "inside",
 }
 """The clues that name a label, the most exact first."""
 _EXTENTS: Final[dict[str, Extent]] = {"column": "column", "after": "following", "before": "preceding"}
@@ -37,7 +43,8 @@ _STARTS_BLOCK: Final = f"count(. | {_BLOCK}/descendant::{_TEXT}[1]) = 1"
 _STARTS_PARENT: Final = f"count(. | {_BLOCK}/../descendant::{_TEXT}[1]) = 1"
 _OUTERMOST: Final = "ancestor-or-self::node()[preceding-sibling::node()[normalize-space()]][1]"
 """The largest node that starts with a text."""
-_STARTS_LINE: Final = f"{_STARTS_BLOCK} or {_OUTERMOST}/preceding-sibling::node()[self::* or normalize-space()][1][self::br or {_IS_BLOCK}]"
+_BEFORE: Final = f"{_OUTERMOST}/preceding-sibling::node()[self::* or normalize-space()][1]"
+_STARTS_LINE: Final = f"{_STARTS_BLOCK} or {_BEFORE}[self::br or {_IS_BLOCK}]"
 _OPENS: Final = (
     f"not({_STARTS_LINE})",
     f"({_STARTS_LINE}) and not({_STARTS_BLOCK})",
@@ -58,7 +65,7 @@ def converted(rule: Mapping[str, Any]) -> Wrapper:
     slots, template = old["slots"], Template()
     if old.get("is_list"):
         pairings = [slot["pairing"] for slot in slots if slot]
-        extent = next((extent for pairing, extent in _EXTENTS.items() if pairing in pairings), "around")
+        extent: Extent = next((own for pairing, own in _EXTENTS.items() if pairing in pairings), "around")
         reach = max(slot["reach"] for slot in slots if slot and _EXTENTS.get(slot["pairing"], "around") == extent)
         if extent == "column":
             start = "ancestor::*[self::td or self::th][1]"
@@ -204,11 +211,13 @@ def _word_test(kind: str, value: str) -> str:
             return f"{cell}[{_matches('preceding-sibling::*[last()]', whole)}]"
         case "header":
             header = f"ancestor::table[1]/*/tr/*[{_matches('.', whole)}][1]"
-            return f"{cell}[count(preceding-sibling::*) = count(({header})[1]/preceding-sibling::*) and {header} and count(. | ({header})[1]) = 2]"
+            is_under = f"count(preceding-sibling::*) = count(({header})[1]/preceding-sibling::*)"
+            return f"{cell}[{is_under} and count(. | ({header})[1]) = 2]"
         case "lead":
             first = f"{_BLOCK}/descendant::{_TEXT}[1]"
             before = f"preceding::{_TEXT}[1]/{first}"
-            return f"({_STARTS_BLOCK} and {_matches(before, whole)}) or (not({_STARTS_BLOCK}) and {_matches(first, whole)})"
+            opening, inner = _matches(before, whole), _matches(first, whole)
+            return f"({_STARTS_BLOCK} and {opening}) or (not({_STARTS_BLOCK}) and {inner})"
         case "section":
             return _matches(
                 "preceding::*[self::h1 or self::h2 or self::h3 or self::h4 or self::h5 or self::h6][1]", whole

@@ -46,7 +46,7 @@ def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Execut
     rules = {name: entry.reads for name, entry in saved.items()}
     origins = {p.id: Origin(p.round, p.site, _foreign(saved[p.id]), p.confidence) for p in patterns}
     sites = _sites(saved, set(pages["site"].unique()), shards, executor)
-    notices = []
+    notices: list[Notice] = []
     for name, (site, checked) in _checked(rules, sites, pages, shards, executor).items():
         notices += _notices(site, checked, names)
         rules[name], sites[name] = checked.wrapper or rules[name], sites[name] if checked.wrapper else []

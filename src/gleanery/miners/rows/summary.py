@@ -23,7 +23,8 @@ def summarise(run: Loop, rows: Sequence[Row], joined: Sequence[Joined]) -> Itera
     if joined:
         reasons = Counter(name for one in joined for name, _ in breakdown(KIND_MODEL, one.features)[:_REASONS])
         evidence = ", ".join(name for name, _ in reasons.most_common(_REASONS))
-        yield f"Joined by likeness alone ({evidence}): {listed([one.outline.site for one in joined])}. --no-alike leaves them out."
+        sites = listed([one.outline.site for one in joined])
+        yield f"Joined by likeness alone ({evidence}): {sites}. --no-alike leaves them out."
     barren = sorted(run.families.keys() - {evidence.site for row in rows for evidence in row.evidence})
     if barren and run.examples:
         yield f"No rows from {listed(barren)}. An example from a site opens it up."

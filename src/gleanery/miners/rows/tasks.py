@@ -127,8 +127,9 @@ def read(
     anywhere = [(name, rule) for name, rule in rules.items() if isinstance(rule, TextPattern)]
     of_site: dict[str, list[tuple[str, Wrapper]]] = defaultdict(list)
     for name, rule in rules.items():
-        for site in sites[name] if isinstance(rule, Wrapper) else ():
-            of_site[site].append((name, rule))
+        if isinstance(rule, Wrapper):
+            for site in sites[name]:
+                of_site[site].append((name, rule))
     if not anywhere:
         pages = pages.filter(pl.col("site").is_in(list(of_site)))
     groups = pages.group_by("shard", maintain_order=True).agg("page", pl.col("site").unique(maintain_order=True))
