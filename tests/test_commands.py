@@ -145,16 +145,16 @@ def test_apply_reads_new_pages_and_names_a_redesigned_site(corpus, tmp_path):
     (pages / "lights.example" / "new.html").write_text(new, "utf-8")
     done = run("apply", tmp_path / "patterns.json", pages)
     assert table_of(done.stdout)["Puffin Isle"]["Tower height"] == "9 m"
-    assert [line.split()[1] for line in done.stderr.splitlines() if line.startswith("Collapsed")] == ["faros.example"]
+    assert {line.split()[1] for line in done.stderr.splitlines() if line.startswith("Warning")} == {"faros.example"}
 
 
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda saved: saved | {"gleanery_patterns": 2}, "pattern format 2.*upgrade gleanery"),
+        (lambda saved: saved | {"gleanery_patterns": 3}, "pattern format 3.*upgrade gleanery"),
         (lambda saved: saved["patterns"], "not a file that --save-patterns wrote"),
         (lambda saved: saved | {"patterns": [saved["patterns"][0] | {"rule": {}}]}, "not valid"),
-        (lambda saved: json.loads(json.dumps(saved).replace('"zone"', '"colour"')), "not valid"),
+        (lambda saved: json.loads(json.dumps(saved).replace('"selector": "h1"', '"selector": "h1 >> ["')), "not valid"),
         (lambda saved: json.loads(json.dumps(saved).replace('"key": [0]', '"key": [7]')), "not valid"),
     ],
 )

@@ -301,4 +301,4 @@ def test_notes_reach_a_question_s_summary(tmp_path):
     book = workbook(tmp_path / "t.xlsx", {"Paints": PAINTS, "Tools": [*TOOLS, ["Total", "9"]]})
     (tmp_path / "wrong.csv").write_bytes("tool\nCafé\n".encode("cp1252"))
     result = gleanery.Corpus(tmp_path / "shop.html", workers=1).rows(f"{book}#Tools", wrong=tmp_path / "wrong.csv")
-    assert "left out the totals on row 4" in result.summary[0] and "cp1252" in result.summary[1]
+    assert "left out the totals on row 4" in result.summary[1] and "cp1252" in result.summary[2]

@@ -63,8 +63,8 @@ def test_pages_are_chosen_by_address(questions, job):
     result = ask(include=["lights.example", "coast*.example/", "walkers", "nowhere"], exclude="fulmar")
     read = {url for row in result for url in urls(row)}
     assert read and not any("faros" in url or "fulmar" in url for url in read)
-    assert result.summary[0] == "Pages chosen by address: 17 of 27."
-    assert result.summary[1].startswith("--include 'nowhere' matches no page. Addresses look like https://")
+    assert "Pages chosen by address: 17 of 27." in result.summary
+    assert any(line.startswith("--include 'nowhere' matches no page. Addresses look like ") for line in result.summary)
     assert len(ask(include="nowhere")) == 0
     with pytest.raises(UsageError, match="empty"):
         ask(exclude="")

@@ -113,7 +113,7 @@ def test_spellings_of_one_date_outvote_another_date(ask):
 def test_an_empty_table_says_why(ask):
     found = ask({"https://a.example/": page("<p>Nothing here</p>")}, examples=EXAMPLES)
     assert not found.rows and found.columns == ["bridge", "designer"]
-    assert any("Example not found" in line for line in found.summary)
+    assert {warning.kind for warning in found.warnings} == {"example not found"}
     with pytest.raises(UsageError, match="--examples, --type or --label"):
         ask({})
 

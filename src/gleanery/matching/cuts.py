@@ -16,6 +16,7 @@ from gleanery.templates.fields import Cell, text_at
 from gleanery.templates.selectors import classes_of, tag_of
 from gleanery.text.fold import squash
 from gleanery.text.members import MARKUP, separators_in
+from gleanery.text.values import readings
 
 NOTES: Final = "span[class], div[class], small, button"
 """What a page adds to a value now and then, such as a badge."""
@@ -50,6 +51,8 @@ def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str, delim
         surplus = len(text.text) - sum(map(len, wanted))
         if surplus > (_LONGEST_SOURCE if delimited else _NOTE + 4 * len(wanted)):
             continue
+        if len(wanted) == 1 and wanted[0] not in text.text and not readings(text.text).isdisjoint(readings(wanted[0])):
+            continue  # The user typed the whole text in another way.
         if not attribute and len(source.spans[0]) == 1:
             found += (replace(base, omit=omit) for omit in _omissions(source.spans[0][0], source.wanted))
         for start, end, separators in _occurrences(text, wanted):

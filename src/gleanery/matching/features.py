@@ -19,7 +19,7 @@ from gleanery.templates.fields import Cell, Field, text_at
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 from gleanery.templates.names import share_named, words_of
-from gleanery.templates.profiles import Profile
+from gleanery.templates.profiles import Profile, look
 from gleanery.templates.selectors import classes_of, step_of, tag_of
 from gleanery.templates.structure import context_of, overlap
 from gleanery.text.keys import typed_key
@@ -123,7 +123,7 @@ class Judge:
         nodes = {n: spans[0][0] for n, spans in enumerate(aligned.spans) if spans}
         seeded = [n for n in nodes if self._wanted.get(n)]
         others = {n: node for n, node in nodes.items() if n not in seeded} or nodes
-        contexts = list({context_of(items[n].page, holder(nodes[n])) for n in seeded})[:_COMPARED_ITEMS]
+        contexts = list(dict.fromkeys(context_of(items[n].page, holder(nodes[n])) for n in seeded))[:_COMPARED_ITEMS]
         roles = {n: items[n].page.once(_role, node, items[n].limit) for n, node in nodes.items()}
         usual = {roles[n] for n in seeded}
         typical = [n for n in nodes if roles[n] in usual][:_COMPARED_ITEMS]
@@ -184,12 +184,8 @@ class Judge:
         own = filled.keys() - self._borrowed[aligned.nodes]
         fill = sum(self._sample.weights[n] for n in own) / self._total
         unseeded = [n for n in range(len(cells)) if n not in self._wanted]
-        cut, name = field.cut, field.locator.attribute
-        is_cut = {
-            n: " ".join(cell) != text_at(self._sample.items[n].page, aligned.spans[n][0], name).text.replace("\n", " ")
-            for n, cell in filled.items()
-            if len(cell) == 1 == len(aligned.spans[n])
-        }
+        rests = self._rests(field, aligned, filled)
+        seeds_rests = {rest for n, rest in rests.items() if n in self._wanted}
         return {
             "fill": fill,
             "gaps": _any(self._mean((n, n not in own) for n in unseeded)),
@@ -203,10 +199,20 @@ class Judge:
             "corroborated": self._mean(
                 (n, len(self._sources[n][typed_key(" ".join(cell))]) > 1) for n, cell in others.items()
             ),
-            "cut where no seed is": _any(self._mean((n, value) for n, value in is_cut.items()))
-            if cut != Cut() and not any(is_cut.get(n) for n in self._wanted)
-            else 0,
+            "cut where no seed is": _any(self._mean((n, any(rest)) for n, rest in rests.items()))
+            * (seeds_rests <= {("", "")}),
+            "cuts off other things": _any(self._mean((n, rest not in seeds_rests) for n, rest in rests.items())),
         }
+
+    def _rests(self, field: Field, aligned: Aligned, filled: dict[int, Cell]) -> dict[int, tuple[str, str]]:
+        """What a field's cut leaves just before and after each value: a letter, a digit, a mark or nothing."""
+        rests = {}
+        for n, cell in filled.items() if field.cut != Cut() else ():
+            if len(cell) == 1 == len(aligned.spans[n]) and not field.cut.resolve:
+                whole = text_at(self._sample.items[n].page, aligned.spans[n][0], field.locator.attribute).text
+                before, _, after = whole.replace("\n", " ").partition(cell[0])
+                rests[n] = look(before.strip()[-1:]).shape, look(after.strip()[:1]).shape
+        return rests
 
 
 def _any(share: float) -> float:

@@ -41,6 +41,7 @@ _LOCATORS_KEPT: Final = {True: 40, False: 20}
 """Of those that give the seeds' values from the same nodes, for a list and for pages, where each costs more."""
 _ALL_BUT_STRAYS: Final = 0.75
 _CUTS_TRIED: Final = 40
+_UNSPLIT: Final = 0.5
 _SPARES: Final = 3
 
 
@@ -163,6 +164,11 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
         field = Field(locator, cut)
         cells = [field.value(source.page, source.spans) for source in filled]
         agreed = [agreement(cell, source.wanted, column) for cell, source in zip(cells, filled, strict=True)]
+        # A list that comes out as one text, without the user's semicolons, is not yet the value.
+        agreed = [
+            a * (_UNSPLIT if len(c) == 1 < len(s.wanted) and ";" not in c[0] and a == 1 else 1)
+            for a, c, s in zip(agreed, cells, filled, strict=True)
+        ]
         if any(agreed):
             wrong = sum(bool(cell) and not a for cell, a in zip(cells, agreed, strict=True))
             wrong += sum(bool(field.value(source.page, source.spans)) for source in empty)

@@ -20,6 +20,8 @@ from gleanery.templates.structure import context_of, overlap, parts_of
 
 SAMPLED_ITEMS: Final = 150
 """Enough to meet a variant that one item in fifty is."""
+ALIKE: Final = 0.38
+"""The likeness to the seeds' items from which an item is worth taking in. A lead item has little more."""
 TEMPLATES_TRIED: Final = 3
 _SEEDS_TRIED: Final = 3
 _KEYS_TRIED: Final = 12
@@ -58,7 +60,7 @@ def lists_of(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool) -> tu
         if coverage >= _SHARED * best:
             every = [item for page in pages for item in (items[page] if page in items else template.items(page))]
             sample = _sample(template, every, homes)
-            gain = (sum(sample.weights) / len(sample.weights) - 0.5) * len(every)
+            gain = (sum(sample.weights) / len(sample.weights) - ALIKE) * len(every)
             is_plain = template.extent == "element" and coverage > best - 0.01
             tried.append(_Tried(is_plain, round(coverage, 3), round(gain, 1), len(every), sample))
     return _varied(tried)
@@ -83,18 +85,11 @@ def _varied(tried: list[_Tried]) -> tuple[list[Sample], list[Sample]]:
     by_size: dict[tuple[int, bool], list[_Tried]] = {}
     for one in sorted(tried, key=lambda one: (not one.is_plain, -one.coverage, -one.gain)):
         by_size.setdefault((one.size, one.is_plain), []).append(one)
-    # Of items inside each other, the outer have the parts that the seeds happen to lack.
-    best = [
-        max(
-            (
-                one
-                for one in own
-                if (one.coverage == own[0].coverage and one.gain >= 0.7 * own[0].gain) or one is own[0]
-            ),
-            key=bulk,
-        )
-        for own in by_size.values()
-    ]
+    best = []
+    for first, *others in by_size.values():
+        # Of items inside each other, the outer have the parts that the seeds happen to lack.
+        close = (one for one in others if one.coverage == first.coverage and one.gain >= 0.7 * first.gain)
+        best.append(max((first, *close), key=bulk))
     plain = [one.sample for one in best if one.is_plain and (one.gain >= 0.5 * best[0].gain or one is best[0])]
     return plain[:TEMPLATES_TRIED], [one.sample for one in best if not one.is_plain][:TEMPLATES_TRIED]
 

@@ -126,6 +126,8 @@ def as_lists(
         and ":nth" not in locator.selector
     ):
         yield Field(replace(locator, count="run"), listed)
+    if is_first and locator.side == "after":
+        yield Field(replace(locator, count="run"), listed)
     yield Field(locator, listed)
 
 

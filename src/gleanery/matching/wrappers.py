@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gleanery.matching import fields, foreign
 from gleanery.matching.columns import Relation, agreement
 from gleanery.matching.fields import AGREEING, Candidate
-from gleanery.matching.lists import lists_of
+from gleanery.matching.lists import ALIKE, lists_of
 from gleanery.matching.seeds import Sample, Seed
 from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.text import texts_beside
@@ -82,7 +82,7 @@ class Learned(NamedTuple):
         alike = [
             weight for item, weight in zip(self.sample.items, self.sample.weights, strict=True) if item.nodes in read
         ]
-        return sum(map(worth, distinct)) * (2 * fmean(alike or [1]) - 1)
+        return sum(map(worth, distinct)) * (fmean(alike or [1]) - ALIKE) / (1 - ALIKE)
 
 
 def learn(

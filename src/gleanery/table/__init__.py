@@ -94,6 +94,8 @@ def _spooled(found: Findings) -> Findings:
 
 def _brief(job: str, found: Findings) -> list[str]:
     """Of a miner's summary, what concerns the table. The report has the patterns."""
+    if job == "rows":
+        return [line for line in found.summary if not line.startswith("Rows are told")]
     if job == "names" and found.rows:
         return [f"{len(found.rows):,} found."]
     return [line for line in found.summary if not line.startswith((" ", "Round "))]

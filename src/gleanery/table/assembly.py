@@ -18,6 +18,7 @@ from gleanery.table.merging import Thing, merged_rows, things_of, unmerged
 from gleanery.table.statements import Mention, Statement, users_columns
 from gleanery.table.voting import Election
 from gleanery.text.keys import typed_key
+from gleanery.text.wording import counted
 
 JOB: Final = "table"
 _LISTED: Final = 8
@@ -154,5 +155,4 @@ def _summary(statistics: _RowStatistics, columns: Sequence[str], election: Elect
         listed = ", ".join(f"{site} {election.trust(site):.0%}" for site in shared[:_LISTED])
         yield f"Values that another source confirms: {listed}{' and more' * (len(shared) > _LISTED)}."
     joined = sum(sites > 1 for _, sites, _ in statistics.ranks)
-    rows = len(statistics.ranks)
-    yield f"Table: {rows:,} rows, {joined:,} of them from several sources, and {len(columns):,} columns."
+    yield f"Merged from several sources: {counted(joined, 'row')}. Columns: {len(columns):,}."

@@ -141,7 +141,8 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
         }
         is_familiar = 2 * len(near.difference(own, self.labels, map(label_key, self.parts))) < max(1, len(near))
         if not values:
-            return is_familiar * overlap(parts_around(page, key), frozenset(self.around))
+            is_unlabelled = own == {""} and is_familiar
+            return is_unlabelled * overlap(parts_around(page, key), frozenset(self.around)) if self.around else 1
         return (
             1.0 if not self.parts or (is_familiar and (own != {""} or len(self.parts) < _TELLING_LANDMARKS)) else share
         )

@@ -17,7 +17,7 @@ from gleanery.miners.rows import dipre, mentions, passages, tasks
 from gleanery.miners.rows.confidence import Fusion, Origin, fuse
 from gleanery.miners.rows.groups import Group
 from gleanery.miners.rows.mentions import Mention, SiteSample
-from gleanery.miners.rows.sightings import Sighting, join_linked, without_repeats
+from gleanery.miners.rows.sightings import Sighting, settled
 from gleanery.miners.rows.tasks import Rule, Seeding
 from gleanery.page.search import plain_address
 from gleanery.parallel import Executor
@@ -245,7 +245,7 @@ class Loop:
             self.rules[name], self.origins[name] = rule, Origin(len(self.growth) + 1, site, tuple(foreign), confidence)
         rules = {name: one.rule for name, one in new.items()}
         read = tasks.read(rules, self.sites_of(new), self.relation, self.shards, pages, self.executor)
-        self.sightings = without_repeats([*self.sightings, *read])
+        self.sightings = [*self.sightings, *read]
         self._fuse()
         self._trust_first_readers([self._known[n] for n in lost], new)
         weak = {
@@ -294,7 +294,7 @@ class Loop:
         )
 
     def _fuse(self) -> None:
-        self.fusion = fuse(join_linked(self.sightings, self.relation), self.relation, self.origins, self.examples)
+        self.fusion = fuse(settled(self.sightings, self.relation), self.relation, self.origins, self.examples)
         needed = min(2, len(self.relation.columns))
         given = sorted((row for row in self.fusion.rows if row.example is not None), key=lambda row: row.example or 0)
         sure = (

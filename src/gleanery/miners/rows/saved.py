@@ -17,7 +17,7 @@ from gleanery.miners.rows import findings, format1, mentions, tasks
 from gleanery.miners.rows.confidence import Origin, fuse
 from gleanery.miners.rows.findings import Saved
 from gleanery.miners.rows.mentions import SiteSample
-from gleanery.miners.rows.sightings import join_linked
+from gleanery.miners.rows.sightings import settled
 from gleanery.miners.rows.tasks import Rule
 from gleanery.parallel import Executor
 from gleanery.results import Findings, Notice, Pattern
@@ -51,7 +51,7 @@ def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Execut
         notices += _notices(site, checked, names)
         rules[name], sites[name] = checked.wrapper or rules[name], sites[name] if checked.wrapper else []
     sightings = tasks.read(rules, sites, relation, shards, pages, executor)
-    fusion = fuse(join_linked(sightings, relation), relation, origins)
+    fusion = fuse(settled(sightings, relation), relation, origins)
     rows = findings.rows(fusion.rows, relation, 0)
     counted = findings.patterns(fusion, relation, rules, origins, {})
     return Findings(names, rows, [], counted, [len(rows)], warnings=notices)

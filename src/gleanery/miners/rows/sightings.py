@@ -45,27 +45,32 @@ class Sighting(Struct, frozen=True, array_like=True, gc=False):
 
 def sightings_on(page: Page, wrappers: Sequence[tuple[str, Wrapper]]) -> list[Sighting]:
     """The page's own row if it is about one. Its lists are then of other things, such as similar items."""
-    whole = [_sighting(r, name, w) for name, w in wrappers if not w.template.is_list for r in w.read(page)]
-    found = sorted(whole, key=worth, reverse=True)[:1]
-    if not found or found[0].confidence < MIN_CONFIDENCE:
-        lists = [(name, wrapper) for name, wrapper in wrappers if wrapper.template.is_list]
-        found += without_repeats([_sighting(r, name, w) for name, w in lists for r in w.read(page, keyless=True)])
+    found = [_sighting(r, name, w) for name, w in wrappers if not w.template.is_list for r in w.read(page)]
+    if all(sighting.confidence < MIN_CONFIDENCE for sighting in found):
+        found += (
+            _sighting(r, name, w) for name, w in wrappers if w.template.is_list for r in w.read(page, keyless=True)
+        )
     return [sighting for sighting in found if sighting.confidence >= HOPELESS]
 
 
-def worth(sighting: Sighting) -> tuple[bool, int, float]:
+def settled(sightings: Iterable[Sighting], relation: Relation) -> list[Sighting]:
+    """One sighting for each item, joined with the page that it links to."""
+    return _without_strays(_join_linked(_without_repeats(sightings), relation))
+
+
+def _worth(sighting: Sighting) -> tuple[bool, int, float]:
     """Of two sightings of one item, the sure and fuller one stays."""
     return sighting.confidence >= MIN_CONFIDENCE, -sighting.cells.count(()), round(sighting.confidence, 1)
 
 
-def without_repeats(sightings: Iterable[Sighting]) -> list[Sighting]:
+def _without_repeats(sightings: Iterable[Sighting]) -> list[Sighting]:
     """One sighting for each item that several wrappers read."""
     kept: dict[object, Sighting] = {}
     for n, sighting in enumerate(sightings):
         at: object = (sighting.page.id, sighting.item)
         if sighting.item is None or (at in kept and kept[at].pattern == sighting.pattern):
             at = n
-        if at not in kept or worth(sighting) > worth(kept[at]):
+        if at not in kept or _worth(sighting) > _worth(kept[at]):
             kept[at] = sighting
     return list(kept.values())
 
@@ -88,7 +93,7 @@ def _sighting(reading: Reading, name: str, wrapper: Wrapper) -> Sighting:
     return Sighting(reading.cells, places, page.info, name, confidence, item, link, group)
 
 
-def join_linked(sightings: Sequence[Sighting], relation: Relation) -> Sequence[Sighting]:
+def _join_linked(sightings: Sequence[Sighting], relation: Relation) -> list[Sighting]:
     """Fill the gaps of a list item and of the page that it links to from each other.
 
     The places stay as they were, so each page's evidence is still what that page states.
@@ -107,7 +112,7 @@ def join_linked(sightings: Sequence[Sighting], relation: Relation) -> Sequence[S
     # A list of links has keys alone. Where its pages fill in some, the other links lead to other things.
     filled = {new.pattern for old, new in zip(sightings, joined, strict=True) if old is not new and old.is_listed}
     is_idle = (s.pattern in filled and sum(map(bool, s.cells)) == 1 for s in joined)
-    return _without_strays([s for s, idle in zip(joined, is_idle, strict=True) if s.cells[anchor] and not idle])
+    return [s for s, idle in zip(joined, is_idle, strict=True) if s.cells[anchor] and not idle]
 
 
 def _without_strays(sightings: list[Sighting]) -> list[Sighting]:
