@@ -106,5 +106,7 @@ def pages(chance: random.Random, labels: list[str], rows: list[Row], is_list: bo
     else:
         form = chance.choice(ITEMS)
         items = [form.format(item(row), variant="featured" * (chance.random() < badges)) for row in rows]
+        if "card" in form and chance.random() < 0.5:
+            items[0] = f"<div class=lead>{item(rows[0]).replace(f'{heading}>', 'h4>')}</div>"
         around = "<ul>{}</ul>" if form.startswith("<li") else "<main>{}</main>"
     return {f"https://a.example/list/{n}": page(around.format("".join(items[n::2]))) for n in range(2)}

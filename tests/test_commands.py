@@ -54,7 +54,7 @@ def test_table_on_a_folder_of_pages():
         "",
         "White",
     ]
-    assert "Table: 13 rows" in done.stderr
+    assert done.stderr.startswith("13 rows from 4 sites. Filled: lighthouse 100%")
 
 
 def test_the_same_bytes_whatever_the_hash_seed_and_the_workers(corpus, tmp_path):

@@ -211,8 +211,10 @@ class Judge:
             if len(cell) == 1 == len(aligned.spans[n]) and not field.cut.resolve:
                 whole = text_at(self._sample.items[n].page, aligned.spans[n][0], field.locator.attribute).text
                 before, _, after = whole.replace("\n", " ").partition(cell[0])
-                rests[n] = look(before.strip()[-1:]).shape, look(after.strip()[:1]).shape
-        return rests
+                rests[n] = "".join(before.split()[-1:]), look(after.strip()[:1]).shape
+        # A word that all the seeds have before the value is its label. Words that vary count only as words.
+        is_label = len({before for n, (before, _) in rests.items() if n in self._wanted}) == 1
+        return {n: (before if is_label else look(before[-1:]).shape, after) for n, (before, after) in rests.items()}
 
 
 def _any(share: float) -> float:

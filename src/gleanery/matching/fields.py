@@ -17,6 +17,7 @@ from gleanery.matching.refinements import (
     gives_seeds,
     translated,
     variants,
+    wider,
     without_boilerplate,
     without_lead_in,
 )
@@ -206,11 +207,16 @@ def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candid
     alike = [value for value in values if value[0] in sample.seeds or sample.weights[value[0]] > 0.5]
     profile = Profile.of(text for _, text, _ in alike)
     context = usual([context_of(sample.items[n].page, element) for n, _, element in alike], 0.3)
+    unborrowed = (_aligned(other) for other in ranked if not other.features["another field's place"])
+    further = [
+        *(variants(sample, main, profile) if len(found) == 1 else ()),
+        *(wider(main, unborrowed, profile) if is_key and sample.template.is_list else ()),
+        *translated(sample, main, map(_aligned, ranked)),
+    ]
     return Match(
         (
             *(one.field for one in found),
-            *(variants(sample, main, profile) if len(found) == 1 else ()),
-            *translated(sample, main, map(_aligned, ranked)),
+            *further,
         ),
         profile,
         tuple(sorted(context)),

@@ -118,6 +118,8 @@ def as_lists(
         asides=not column.bracketed,
         member=member,
     )
+    # A remark in brackets after one member does not end the list.
+    listed = replace(listed, right_count=-1) if cut.right.strip() == "(" else listed
     is_first = locator.count == "one" and locator.nth == 0 and not locator.attribute
     if (
         is_first
@@ -125,8 +127,6 @@ def as_lists(
         and (locator.label or any(sign in locator.selector for sign in ".["))
         and ":nth" not in locator.selector
     ):
-        yield Field(replace(locator, count="run"), listed)
-    if is_first and locator.side == "after":
         yield Field(replace(locator, count="run"), listed)
     yield Field(locator, listed)
 
@@ -173,6 +173,20 @@ def _names(element: Element) -> set[str]:
     marks = marks_of(element) or (marks_of(parent) if type(parent) is Element else [])
     # In "product-price" the last word says what it is, and the others where.
     return {word for mark in marks for word in words_of(mark) if fold(mark).rstrip("0123456789 ").endswith(word)}
+
+
+def wider(aligned: AlignedField, others: Iterable[AlignedField], profile: Profile) -> Iterator[Field]:
+    """For the key, a field that has all its values and more like them. An item without a key is lost whole."""
+    for other in islice(others, _CANDIDATES_TRIED) if not all(aligned.cells) else ():
+        pairs = list(zip(aligned.cells, other.cells, strict=True))
+        more = [profile.fit(theirs[0]) for own, theirs in pairs if theirs and not own]
+        if (
+            more
+            and all(own == theirs for own, theirs in pairs if own)
+            and all(fit.kind > 0.5 and fit.length > 0.3 for fit in more)
+        ):
+            yield other.field
+            return
 
 
 def translated(sample: Sample, aligned: AlignedField, others: Iterable[AlignedField]) -> Iterator[Field]:

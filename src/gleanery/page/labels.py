@@ -87,7 +87,7 @@ def section(page: Page, label: Text, forward: bool = True) -> Span:
 def is_after_its_value(page: Page, label: Text) -> bool:
     """Whether a text and the value before it have an element to themselves, as in `<p><b>8.5</b> Rating</p>`."""
     value = page.once(section, label, False)
-    if not value or has_colon(label):
+    if not value or has_colon(label) or label.data.lstrip().startswith(("(", "[")):
         return False
     texts = (holder(value[0].parent or label).text, value[0].text, label.data)
     whole, own, named = (sum(map(str.isalnum, text[:200])) for text in texts)

@@ -12,6 +12,8 @@ from gleanery.text.members import split
 
 EDGE: Final = "<>"
 """The delimiter that stands for the start or end of an inline element."""
+NUMBER: Final = "<9>"
+"""The delimiter that stands for a number."""
 
 _TOKEN: Final = re.compile(r"[^\W\d]+|\d+| +|[^\w ]")
 _SHAPE_TOKEN: Final = re.compile(r"\d(?:[\d.,]| (?=\d{3}\b))*(?<=\d)|[^\W\d]+|\s+|.")
@@ -22,7 +24,7 @@ _LOOSE_ENDS: Final = re.compile(r"^(?:[:：,|·•]|[-–—/] )\s*|\s*(?:[,|│
 _ASIDES: Final = re.compile(r"(?:\s*(?:\([^()]*\)|（[^（）]*）|\[[^][]*\]))+$")
 
 
-class Cut(Struct, frozen=True, omit_defaults=True, cache_hash=True):
+class Cut(Struct, frozen=True, cache_hash=True):
     """With nothing set, the value is the whole text. A count is from the start, or if negative from the end."""
 
     omit: str = ""
@@ -90,6 +92,8 @@ def _tidy(text: str, asides: bool) -> str:
 def _places(shown: Shown, delimiter: str, start: int) -> list[tuple[int, int]]:
     if delimiter == EDGE:
         return [(edge, edge) for edge in _worded_edges(shown) if edge >= start]
+    if delimiter == NUMBER:
+        return [found.span() for found in re.finditer(_NUMBER, shown.text) if found.start() >= start]
     text = shown.text if delimiter == "\n" else shown.text.replace("\n", " ")
     found = []
     while (start := text.find(delimiter, start)) >= 0:
@@ -130,7 +134,7 @@ def _delimiters(beside: str, is_left: bool) -> list[str]:
     # A delimiter is the shortest that has a mark, or one with a word, which may be a label.
     marked = [text for text in found if text.strip()]
     worded = [text for text in marked if any(map(str.isalpha, text))]
-    return list(dict.fromkeys(["\n", *marked[:2], *worded[:1], *worded[-1:], EDGE, *found[:1]]))
+    return list(dict.fromkeys(["\n", *marked[:2], *worded[:1], *worded[-1:], EDGE, NUMBER, *found[:1]]))
 
 
 def _counted(shown: Shown, delimiters: list[str], at: int, is_left: bool, start: int = -1) -> list[tuple[str, int]]:

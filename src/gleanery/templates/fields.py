@@ -25,7 +25,7 @@ def text_at(page: Page, span: Span, name: str = "", omit: str = "") -> Shown:
     return plain(attribute(holder(span[0]), name)) if name else page.once(shown, span, omit)
 
 
-class Field(Struct, frozen=True, omit_defaults=True):
+class Field(Struct, frozen=True):
     """Where the value is, and which part of the text there."""
 
     locator: Locator

@@ -102,7 +102,7 @@ def whole_page(page: Page, embedded: bool = False) -> Item:
     return Item(page, root, (root,))
 
 
-class Template(Struct, frozen=True, omit_defaults=True):
+class Template(Struct, frozen=True):
     """How to find the items. Without a selector, each page is one."""
 
     selector: str = ""

@@ -30,7 +30,7 @@ _LONGEST_PHRASE: Final = 1000
 """Characters in which a label is looked for among the words of a value."""
 
 
-class Locator(Struct, frozen=True, omit_defaults=True, cache_hash=True):
+class Locator(Struct, frozen=True, cache_hash=True):
     """With nothing set, it is the whole item."""
 
     selector: str = ""

@@ -23,7 +23,7 @@ _NEAR_TEXTS: Final = 4
 _TELLING_LANDMARKS: Final = 3
 
 
-class Match(Struct, frozen=True, omit_defaults=True):
+class Match(Struct, frozen=True):
     """The fields that are one column, and what their values were like."""
 
     fields: tuple[Field, ...]
@@ -77,7 +77,7 @@ class Reading(NamedTuple):
         return max(is_row * probability("cells", self.features), min(is_row, MIN_CONFIDENCE))
 
 
-class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
+class Wrapper(Struct, frozen=True, tag=True):
     """How to read one template, on whichever site it is used."""
 
     template: Template
@@ -177,6 +177,7 @@ class Wrapper(Struct, frozen=True, tag=True, omit_defaults=True):
             "parts": len(parts.intersection(self.parts)) / len(self.parts) if self.parts else 1.0,
             "strange parts": len(parts.difference(self.parts)) / len(parts) if self.parts and parts else 0.0,
             "other cells": bool(item.cells and self.parts) and f"{len(set(item.cells))} cells" not in self.parts,
+            "every value": len(filled) == len(placed) > 1,
             "header or total": _is_header_or_total(item, cells),
             "one cell for all": len(filled) > 1 and len({(cell, span) for _, cell, span in filled}) == 1,
             "in a menu": item.element.closest(MENUS) is not None,

@@ -22,7 +22,7 @@ JOB: Final = "rows"
 _SURE: Final = 0.7
 
 
-class Saved(msgspec.Struct, frozen=True, omit_defaults=True):
+class Saved(msgspec.Struct, frozen=True):
     """The `rule` of a `Pattern`."""
 
     relation: Relation
