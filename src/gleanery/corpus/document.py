@@ -62,6 +62,8 @@ def parse_shown(html: str) -> Document:
     if any(template.attr("id") and not template.inner_html for template in templates):
         for block in document.select("body > [hidden][id]"):
             del block.attrs["hidden"]
+    for element in document.select("pre:not(pre pre)"):
+        element.set_inner_html(element.inner_html.replace("\n", "<br>"))
     return document
 
 
@@ -92,12 +94,9 @@ def parse(html: str) -> Document:
     # XML has no form feed or vertical tab, and would join the words around one.
     document = parse_shown(html.replace("\f", " ").replace("\v", " "))
     items = embedded_items(document)
-    preformatted = document.select("pre:not(pre pre)")
     for element in list(document.iter_elements(list(UNSEEN_TAGS))):
         # The texts on its two sides stay two nodes.
         element.replace_with(Comment(""))
-    for element in preformatted:
-        element.set_inner_html(element.inner_html.replace("\n", "<br>"))
     if document.root is not None:
         document.root.extend(items)
     return document

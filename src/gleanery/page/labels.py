@@ -17,7 +17,15 @@ LONGEST_LABEL: Final = 48
 """Characters. Real labels, such as "Budget surplus (+) or deficit (-)", stay under it."""
 
 _WORDS: Final = rf"[^\W\d_][^:：|;,\n]{{0,{LONGEST_LABEL}}}?"
-_INLINE_LABEL: Final = re.compile(rf"(?:^[\W_]*|(?<=[|;·•]) +)({_WORDS}(?::(?=\s|$)|：))")
+_HAN: Final = "[\u3400-\u9fff]"
+_PADDED: Final = rf"{_HAN}\s{_HAN}\s{_HAN}(?=\s\S)|{_HAN}\s+{_HAN}|(?=\S{{0,9}}{_HAN})[^\s:：]{{2,12}}"
+_SIGNED: Final = rf"[◎◆◇■□●○★☆※]\s?(?:{_PADDED})(?:\s?[:：]|(?=\s|$))"
+"""Chinese pages start a label with a sign, and pad it with spaces: "◎片　　名"."""
+_INLINE_LABEL: Final = re.compile(
+    rf"(?:^\s*(?=[◎◆◇■□●○★☆※【])|^[\W_]*|(?<=[|;·•]) +|(?<={_HAN})[ ；](?={_HAN}{{2,6}}[:：]))"
+    rf"({_SIGNED}|【[^】]{{1,12}}】[:：]?|{_WORDS}(?::(?=\s|$)|：|(?<={_HAN}):))"
+)
+_MAY_HAVE_LABEL: Final = re.compile("[:：◎◆◇■□●○★☆※【]")
 _PLURAL: Final = re.compile(r"(?<=\w{3}) ?s\b")
 _DECORATION: Final = frozenset(("br", "img", "svg", "i", "sup", "wbr", "hr", "script", "style", "meta", "link"))
 
@@ -52,7 +60,7 @@ def own_texts(element: Node) -> list[Text]:
     found = []
     for node in element.children if type(element) is Element else (element,):
         if type(node) is Text and not (data := node.data).isspace():
-            pieces = _pieces(data) if ":" in data or "：" in data else ()
+            pieces = label_pieces(data) if _MAY_HAVE_LABEL.search(data) else ()
             found.append(node)
             if len(pieces) > 1:
                 node.data = pieces[0]
@@ -62,8 +70,9 @@ def own_texts(element: Node) -> list[Text]:
 
 
 @lru_cache(maxsize=2**12)
-def _pieces(text: str) -> tuple[str, ...]:
-    cuts = sorted({0, *(end for label in _INLINE_LABEL.finditer(text) for end in label.span(1))})
+def label_pieces(text: str) -> tuple[str, ...]:
+    """A text, cut before and after each label in it."""
+    cuts = sorted({0, *(end for label in _INLINE_LABEL.finditer(text.partition("{{")[0]) for end in label.span(1))})
     cuts = [cut for cut in cuts if not cut or (text[:cut].strip() and text[cut:].strip())]
     return tuple(text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True))
 

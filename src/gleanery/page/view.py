@@ -42,6 +42,7 @@ class Page:
         self.root = cast(Element, self._document.root)
         self._memo: dict[tuple[object, ...], Any] = {}
         self._hidden: dict[Element, Element | None] = {}
+        self._hiding: dict[Element, bool] = {}
         self._struck: dict[Element, int] = {}
         self._positions: dict[Element, int] = {}
         self._unnumbered = self.root.iter_elements()
@@ -64,7 +65,10 @@ class Page:
 
     def hides(self, element: Element) -> bool:
         """Whether the element itself keeps its content from a reader."""
-        return element.tag in UNSEEN_TAGS or styles.hides(element, self._rules)
+        found = self._hiding.get(element)
+        if found is None:
+            found = self._hiding[element] = element.tag in UNSEEN_TAGS or styles.hides(element, self._rules)
+        return found
 
     def hidden_by(self, element: Element) -> Element | None:
         """The innermost element that hides this one. Pages that hide their body show it once a script has run."""
@@ -120,9 +124,14 @@ def text_nodes(node: Node) -> Iterator[Text]:
     return (n for n in (node, *node.descendants) if type(n) is Text and not n.data.isspace())
 
 
-def pages_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[Page]:
-    """Some pages of a shard, parsed one at a time."""
+def sources_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[tuple[PageInfo, str]]:
+    """What it takes to parse some pages of a shard."""
     infos, html = shard.pages(numbers).select(PageInfo.__struct_fields__).iter_rows(), shard.html(numbers)["html"]
     for start in range(0, len(html), _DECODED_AT_ONCE):
         for text in html.slice(start, _DECODED_AT_ONCE).to_list():
-            yield Page(PageInfo(*next(infos)), text)
+            yield PageInfo(*next(infos)), text
+
+
+def pages_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[Page]:
+    """Some pages of a shard, parsed one at a time."""
+    return (Page(*source) for source in sources_of(shard, numbers))
