@@ -49,7 +49,7 @@ def with_row(ask, row):
         ("May 4, 1950", "May 4, 1950"),
         ("1.320,00", "1.320,00"),
         ("AB -", "AB -"),
-        ("12 km<sup>2</sup>", "12 km2"),
+        ("12 km<sup>2</sup>", "12 km²"),
         ("Oboe<sup><a href=#n>[1]</a></sup><sup>b</sup>", "Oboe"),
         ("Oboe[2]", "Oboe"),
         ("<span style='display:none'>007</span>Oboe <a href=#>more</a>", "Oboe"),
@@ -180,3 +180,48 @@ def test_a_column_of_names_names_a_row_before_the_first_column_does(ask):
 def test_a_control_in_a_heading_is_no_part_of_a_name(ask, heading):
     body = "".join(f"<h3>{heading.format(r['name'])}</h3>{TABLE(facts(r))}" for r in people(4))
     assert values(ask({"https://who.example/all": page("All", body)})) == people(4)
+
+
+@pytest.mark.parametrize(
+    ("html", "value"),
+    [
+        ("<a href=1>Oboe</a> - <a href=2>Harp</a> - <a href=3>Lute</a>", ["Oboe", "Harp", "Lute"]),
+        ("<time>May</time> - <time>June</time>", "May - June"),
+        ("<a href=1>Honolulu</a>, U.S.", "Honolulu, U.S."),
+        ("<a href=1>May 4</a>, <a href=2>1950</a>", "May 4, 1950"),
+        ("<a href=/album>More</a>", "More"),
+        ("{{ person.plays }}", None),
+        ("Oboe {{ note }}", "Oboe"),
+    ],
+)
+def test_what_is_a_member(ask, html, value):
+    assert with_row(ask, f"<tr><th>Plays</th><td>{html}</td></tr>").get("Plays") == value
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>- Born: 1900<br>- Occupation: Potter<br>- Height: 150</p>",
+        "<table><tr><td>Born: 1900 | Occupation: Potter | Height: 150</table>",
+        "<div><h4>Born</h4><ul><li>1900</ul><h4>Occupation</h4><ul><li>Potter</ul><h4>Height</h4><ul><li>150</ul></div>",
+        "<table><tr><th>Born<td>1900<tr><td colspan=2><table><tr><th>Occupation<td>Potter<tr><th>Height<td>150",
+        "<div><p><i>Born:</i> 1900<p><i>Occupation:</i> Potter<p><i>Height:</i> 150</div>",
+    ],
+)
+def test_other_layouts(ask, body):
+    assert lone(ask, body) == {"name": "Ada Quill", "Born": "1900", "Occupation": "Potter", "Height": "150"}
+
+
+def test_a_label_that_another_follows_at_once_heads_it(ask):
+    def rows(group):
+        return f"<div><b class=g>{group}:</b> <b>Town:</b> 1</div><div><b>Land:</b> 2</div>"
+
+    body = "<div><p>Born: 1900<p>Occupation: Potter<p>Height: 150"
+    found = lone(ask, f"{body}<div><b>Taxes:</b><div>{rows('Paid')}{rows('Owed')}</div></div></div>")
+    assert found["Taxes | Owed | Land"] == "2" and found["Taxes | Paid | Town"] == "1"
+
+
+@pytest.mark.parametrize("layout", ["th and td", "definition list", "bold lines", "plain paragraphs", "spans"])
+def test_a_page_with_thousands_of_labels(ask, layout):
+    record = person(0) | {f"Trait {''.join(chr(97 + int(d)) for d in str(n))}x": f"{n} g" for n in range(2000)}
+    assert values(ask(site([record], LAYOUTS[layout]))) == [record]

@@ -2,7 +2,7 @@ import json
 
 import msgspec
 import pytest
-from records.people import LAYOUTS, TABLE, facts, page, people, person, relabelled, site, values
+from records.people import JOBS, LAYOUTS, TABLE, facts, page, people, person, relabelled, site, values
 
 from gleanery.errors import InputError, UsageError
 from gleanery.miners.records import Question, apply, mine
@@ -25,7 +25,7 @@ def test_evidence(ask):
     assert list(evidence.values) == found.columns == list(person(0))
     assert evidence.synonyms == [["Born", "Birthday"]]
     place = evidence.places["Occupation"]
-    assert place.before.endswith("1900 Occupation") and place.after.startswith("Height") and place.path.endswith("td")
+    assert place.before.endswith("Occupation") and place.after.startswith("Height") and place.path.endswith("td")
 
 
 @pytest.mark.parametrize("layout", ["th and td", "boxes", "bold lines", "plain paragraphs", "header row"])
@@ -96,14 +96,6 @@ def test_pages_that_another_miner_found_teach_the_labels(shards_of, executor):
     ids = shards[0].pages()["id"].to_list()
     about = {ids[n]: person(n)["name"] for n in range(3)} | dict.fromkeys(ids[6:], "Ada Quill")
     assert values(mine(Question(about=about), shards, executor)) == people(6)
-
-
-def test_wrong_records_stay_out_and_count_against_their_pattern(ask):
-    pages = site(people(20)) | site(people(20, 23), host="b.example")
-    found = ask(pages, wrong=({"name": "ada quill", "Born": None}, {"name": person(21)["name"]}))
-    assert values(found) == people(1, 20)
-    before, after = ({p.site: p.confidence for p in f.patterns} for f in (ask(pages), found))
-    assert after["b.example"] < 0.5 < after["who.example"] < before["who.example"]
 
 
 def embedded(record):
@@ -267,3 +259,61 @@ def test_a_list_of_facts_whose_last_item_goes_on_teaches_its_labels(ask):
         return LAYOUTS["bold and colon"](known).replace("</li></ul>", f"<ol>{ranks}</ol></li></ul>")
 
     assert values(ask(site(people(6), with_ranks), [], names=tuple(r["name"] for r in people(6)))) == people(6)
+
+
+def test_the_name_is_the_pages_own_though_it_repeats_and_the_title_starts_with_a_company(ask):
+    pages = {
+        f"https://jobs.example/{n}": f"<title>Firm {r['Spouse']} hires | Jobs</title><h2>Firm {r['Spouse']}</h2>"
+        f"<h1>{r['Occupation']}</h1>{TABLE(facts(r))}"
+        for n, r in enumerate(people(10))
+    }
+    assert [r["name"] for r in values(ask(pages))] == [r["Occupation"] for r in people(10)]
+
+
+def test_a_pages_own_facts_win_over_its_table_of_history(ask):
+    def with_history(known):
+        rows = "".join(f"<tr><td>19{n}0<td>Trade {n}<td>{n}{known['Height']}<td>Jo {n}" for n in range(5))
+        return f"{TABLE(known)}<table><tr><th>Born<th>Occupation<th>Height<th>Spouse{rows}</table>"
+
+    assert values(ask(site(people(6), with_history))) == people(6)
+
+
+def test_cards_of_other_things_stay_out(ask):
+    def with_cards(known):
+        own = ("Born", "Occupation", "Height", "Spouse")
+        cards = (f"<li><h3>{r['name']}</h3>{TABLE({k: r[k] for k in own})}" for r in people(20, 23))
+        return f"{TABLE(known)}<ul>{''.join(cards)}</ul>"
+
+    assert values(ask(site(people(6), with_cards))) == people(6)
+
+
+def test_two_things_with_the_same_facts_are_two_records(ask):
+    twins = [person(0), {**person(0), "name": "Bram Quill"}]
+    body = "".join(f"<h3>{r['name']}</h3>{TABLE(facts(r))}" for r in twins)
+    assert values(ask({"https://who.example/all": page("All", body)})) == twins
+
+
+def test_a_host_of_the_same_family_joins_with_translated_labels(ask):
+    theirs = relabelled(people(20, 26), ("Geboren", "Beruf", "Länge", "Gatte", "Heimat"))
+    pages = site(people(6), LAYOUTS["spans"], "www.whowaswho.example") | site(
+        theirs, LAYOUTS["spans"], "de.whowaswho.example"
+    )
+    assert values(ask(pages), "de.whowaswho.example") == theirs
+
+
+@pytest.mark.parametrize(("trades", "joins"), [(JOBS, True), (["Sloop", "Ketch", "Yawl", "Brig", "Pilot"], False)])
+def test_familiar_values_stand_in_for_a_label(ask, trades, joins):
+    theirs = [
+        {"name": f"Entry {n}", "Occupation": trades[n % 5], "Height": f"{n} ft", "Guild": f"G{n}"} for n in range(10)
+    ]
+    found = ask(site(people(6)) | site(theirs, host="b.example"))
+    assert values(found, "b.example") == (theirs if joins else [])
+
+
+def test_a_type_alone_finds_embedded_items_with_their_nested_properties(ask):
+    def lamp(n):
+        data = {"@type": "Product", "name": f"Lamp {n}", "sku": f"S{n}", "offers": {"price": f"{n}.50"}}
+        return f"<script type='application/ld+json'>{json.dumps(data)}</script><p>Buy it."
+
+    found = values(ask({f"https://shop.example/{n}": lamp(n) for n in range(3)}, [], type="products"))
+    assert [(r["name"], r["sku"], r["price"]) for r in found] == [(f"Lamp {n}", f"S{n}", f"{n}.50") for n in range(3)]

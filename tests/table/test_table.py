@@ -129,3 +129,13 @@ def test_pages_with_one_row_teach_their_labels_whatever_their_headings_say(ask):
         "Town": "Holt",
         "Span": "379 m",
     }
+
+
+def test_well_filled_fields_with_no_label_are_kept_under_readable_names(ask, shards_of, executor):
+    shop = FIRST.replace("</h1>", "</h1><img src='/{year}.jpg'><p class=cost>${year}.50</p><p>Old and strong</p>")
+    pages = details("a.example", shop, BRIDGES[:8])
+    found = ask(pages, labels=("engineer", "length", "town"))
+    row = by_name(found)["Heron Leap"].values
+    assert (row["price"], row["image"]) == ("$1929.50", "https://a.example/1929.jpg")
+    assert len(found.columns) == 7
+    assert by_name(table.apply(found.patterns, shards_of(pages), executor))["Heron Leap"].values == row

@@ -63,9 +63,10 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
         about=_subjects(listed, rows.key_column(listed.patterns)) if listed.rows else {},
         described=rows.detail_pages(listed),
         names=tuple(text for row in named.rows for text in members(row.values[NAME])),
+        unlabelled=True,
         typed=frozenset(_subjects(named, NAME)),
     )
-    described = records.mine(asked, shards, executor) if asked.labels or asked.about or asked.names else _NOTHING
+    described = records.mine(asked, shards, executor) if asked.labels or asked.about or asked.type else _NOTHING
     labels = asked.attributes() if asked.labels else []
     del asked
     # With no page about any of the names, the names are the table.

@@ -1,9 +1,10 @@
 """Records: every labelled fact of every thing of a kind, from a few labels.
 
 After section 4 of Yao, Yu, Shou & Li, "Towards a Global Schema for Web Entities" (2008). Each round finds the pages
-that hold the model's labels (`survey`), learns how a site marks them up (`learning`), reads the site (`reading`) and
-adds the frequent labels to the `model`. The default method also learns from a site's template, and lets a site join by
-the things that it describes (`joining`).
+that hold the model's labels (`survey`), takes the boxes of a sample of each site (`candidates`), chooses those with the
+page's own facts (`qualifying`), makes a rule of them (`learning`), reads the site (`reading`) and adds the frequent
+labels to the `model`. The default method also learns from a site's template, and lets a site with other labels join
+(`joining`).
 """
 
 from gleanery.miners.records.loop import apply, mine

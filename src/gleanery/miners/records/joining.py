@@ -1,16 +1,17 @@
-"""How a site with none of the known labels joins: its pages are about things already found, and teach their labels."""
+"""How a site with none of the known labels joins: by the things that it describes, its family, or a declared type."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from statistics import mean
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 from typing import Final
 
-from gleanery.layout.labels import CELL
-from gleanery.layout.pairs import top_key
-from gleanery.layout.sheet import Sheet
-from gleanery.layout.templates import RECURRING, Box, template_boxes
+from gleanery.miners.records.candidates import MIN_PAGES, Group
+from gleanery.miners.records.grouping import runs
 from gleanery.miners.records.model import QUERY_SIZE, least_labels
+from gleanery.miners.records.qualifying import is_set_off
+from gleanery.miners.records.rules import Part
+from gleanery.page.pairs import loose_key
+from gleanery.page.view import holder
 from gleanery.text.fold import squash
 
 SHARED_FACTS: Final = 1.0
@@ -28,41 +29,49 @@ def facts_of(values: Iterable[str]) -> frozenset[str]:
     return frozenset(squash(fact) for value in values for fact in (value, *_NUMBER.findall(value)) if len(fact) > 1)
 
 
-def least(keys: Collection[str]) -> int:
-    """How many of a site's own labels make a data region."""
-    return max(1, min(len(keys), least_labels(QUERY_SIZE)))
+def by_things(groups: Sequence[Group], facts: Mapping[str, frozenset[str] | None]) -> list[Group]:
+    """The group that says most about the things, or none if they are other things.
+
+    `facts` has, by page id, what is known of the page's thing, or None if only its name is.
+    """
+    worth = {group: _worth(group, facts) for group in groups}
+    return [group for group in sorted(groups, key=lambda group: -worth[group])[:1] if worth[group]]
 
 
-def labels_of_things(sample: Sequence[Sheet], facts: Mapping[str, frozenset[str] | None], embedded: bool) -> list[str]:
-    """The keys of the labels in the region that says most about the things, or none if they are other things."""
-    groups = (_one_table_a_page(boxes, len(sample)) for boxes in template_boxes(sample, embedded))
-    scored = [(_worth(boxes, facts, len(sample)), n, boxes) for n, boxes in enumerate(groups)]
-    worth, _, boxes = max(scored, default=(0, 0, []))
-    return _usual(boxes, len(sample)) if worth else []
-
-
-def _one_table_a_page(boxes: list[Box], pages: int) -> list[Box]:
-    """Tables of facts and tables of links are marked up alike. The one with most of the usual labels is the record."""
-    if CELL not in boxes[0].marks:
-        return boxes
-    usual = set(_usual(boxes, pages))
-    ranked = sorted(boxes, key=lambda box: len(usual.intersection(top_key(p) for p in box.pairs if p.members)))
-    return list({box.sheet.id: box for box in ranked}.values())
-
-
-def _usual(boxes: Sequence[Box], pages: int) -> list[str]:
-    counts = Counter(key for key, _ in {(top_key(p), box.sheet.id) for box in boxes for p in box.pairs if p.members})
-    return sorted(key for key, count in counts.items() if count >= RECURRING * pages)
-
-
-def _worth(boxes: Sequence[Box], facts: Mapping[str, frozenset[str] | None], pages: int) -> float:
-    said: dict[str, list[str]] = {box.sheet.id: [] for box in boxes}
-    for box in boxes:
-        said[box.sheet.id] += [member for pair in box.pairs for member in pair.members]
-    shared = [len(facts_of(values) & known) for page, values in said.items() if (known := facts[page]) is not None]
-    agreement = mean(min(count, ENOUGH_FACTS) for count in shared) if shared else SHARED_FACTS
-    labels = len(_usual(boxes, pages))
-    too_little = labels < least_labels(QUERY_SIZE) or 0 < sum(shared) < LONE_FACTS if pages == 1 else labels < 2
-    if agreement < SHARED_FACTS or too_little:
+def _worth(group: Group, facts: Mapping[str, frozenset[str] | None]) -> float:
+    said = {page.info.id: max(own, key=lambda one: len(one.box.keys)) for page, own in group.pages.items()}
+    shared = [
+        len(facts_of(member for pair in one.filled for member in pair.members) & known)
+        for page, one in said.items()
+        if (known := facts[page]) is not None
+    ]
+    agreement = fmean(min(count, ENOUGH_FACTS) for count in shared) if shared else SHARED_FACTS
+    labels, first = len(group.usual(len(facts))), group.members[0]
+    if len(facts) == 1 and (labels < least_labels(QUERY_SIZE) or 0 < sum(shared) < LONE_FACTS):
         return 0
-    return agreement * labels * len(said)
+    if agreement < SHARED_FACTS or labels < 2 or len(said) < min(2, len(facts)) or len(list(runs(first.box.pairs))) > 1:
+        return 0
+    # Facts are short, while a table of links has long lists beside its labels.
+    brevity = fmean(len(pair.members) <= 2 * MIN_PAGES for pair in first.filled)
+    return agreement * labels * len(said) * (1 + is_set_off(first)) * brevity * (group.variety >= 0.5) * group.variety
+
+
+def by_family(groups: Sequence[Group], part: Part, pages: int) -> list[Group]:
+    """The group that stands where a site that is built alike has its records, and has as many labels: a translation."""
+    return [
+        group
+        for group in groups
+        if len(group.usual(pages)) == len(set(map(loose_key, part.labels)))
+        and group.members[0].box.layout == part.layout == "text"
+        and holder(group.members[0].box.pairs[0].label).matches(part.selector)
+    ][:1]
+
+
+def by_type(groups: Sequence[Group], type: str) -> list[Group]:
+    """The group of embedded items that declare themselves to be of a type."""
+    return [
+        group
+        for group in groups
+        if (item := group.members[0].box.element.closest("[role=item]")) is not None
+        and loose_key(type) in map(loose_key, (item.attr("class") or "").split())
+    ][:1]

@@ -1,107 +1,167 @@
 """Learning a site's rule from a sample of its pages."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from msgspec import structs
+from turbohtml import Element
 
 from gleanery.corpus.shard import Shard
-from gleanery.layout import subject, templates
-from gleanery.layout.labels import style
-from gleanery.layout.sheet import Sheet, sheets
-from gleanery.layout.templates import Box
-from gleanery.miners.records import joining
-from gleanery.miners.records.model import Model
-from gleanery.miners.records.parts import part_of, with_template
-from gleanery.miners.records.qualifying import holding, qualifying
+from gleanery.miners.records import joining, naming, qualifying
+from gleanery.miners.records.candidates import MIN_PAGES, Group, candidates, groups_of
+from gleanery.miners.records.model import Model, attributes_in
 from gleanery.miners.records.reading import Reader
-from gleanery.miners.records.rules import Rule
+from gleanery.miners.records.rules import Part, Rule
+from gleanery.miners.records.unlabelled import unlabelled_fields
+from gleanery.page.pairs import Pair, first_text, loose_key
+from gleanery.page.view import Page, holder, sources_of
+from gleanery.templates.selectors import classes_of, tag_of
 
-MAX_NODES: Final = 10_000
-"""How much of a page is learned from. Few articles have more nodes, and a list only repeats itself."""
 BY_LABELS: Final = 0.95
-BY_THINGS: Final = 0.85
+BY_OTHER_SITES: Final = 0.85
 LONE_PAGE: Final = 0.15
 """A pattern's confidence by what taught it, and what it loses when that was one page. Their order is what matters."""
+LONG_NOTE: Final = 40
+"""Characters. Constant text that is shorter may be a unit, or a value that all the pages share."""
 
 
-class Lesson(NamedTuple):
-    """A site's sample."""
+class Sample(NamedTuple):
+    """Some pages of a site, and why they may hold records. With no other reason, it is that they have known labels."""
 
     site: str
     pages: list[tuple[Shard, int]]
-    facts: dict[str, frozenset[str] | None] | None = None
-    """For a site that would join by its things: by page id, what is known of the thing, or None if only its name is."""
     core: dict[str, int] | None = None
     """For a site that has records: the keys of the labels by which they were found, and their attributes."""
+    facts: dict[str, frozenset[str] | None] | None = None
+    """By page id, what is known of the page's thing, or None if only its name is."""
+    like: Part | None = None
+    """Where a site that is built alike has its records."""
+    type: str | None = None
+    """What the pages' embedded data says that they are about."""
 
 
 class Learned(NamedTuple):
-    """What a lesson taught."""
+    """What a sample taught."""
 
     site: str
     rule: Rule
     confidence: float
+    values: list[tuple[int, str]]
+    """For `Model.values`."""
 
 
-def learn(model: Model, embedded: bool, lessons: Sequence[Lesson]) -> list[Learned]:
+def learn(model: Model, embedded: bool, unlabelled: bool, samples: Sequence[Sample]) -> list[Learned]:
     """A rule for each site whose sample holds records."""
-    wanted, samples = defaultdict(list), defaultdict(list)
-    for lesson in lessons:
-        for shard, page in lesson.pages:
-            wanted[shard].append(page)
-    for shard, pages in wanted.items():
-        for sheet in sheets(shard, pages):
-            samples[sheet.site].append(sheet.first(MAX_NODES))
-    found = (_learn(model, embedded, lesson, sorted(samples[lesson.site], key=lambda s: s.id)) for lesson in lessons)
-    return [learned for learned in found if learned]
+    return [
+        learned
+        for sample, pages in zip(samples, _parsed(samples), strict=True)
+        if (learned := _learn(model, embedded, unlabelled, sample, pages))
+    ]
 
 
-def _learn(model: Model, embedded: bool, lesson: Lesson, sample: list[Sheet]) -> Learned | None:
-    find: Callable[[Sheet], list[Box]] = partial(qualifying, model=model, embedded=embedded, core=lesson.core or {})
-    if lesson.facts is not None:
-        steps = templates.label_furniture(sample)
-        keys = joining.labels_of_things([sheet.without(steps) for sheet in sample], lesson.facts, embedded)
-        find = partial(holding, kinds={key: key for key in keys}, least=joining.least(keys), embedded=embedded)
-    boxes = [box for sheet in sample for box in find(sheet)]
-    furniture = [] if model.paper else templates.furniture(boxes)
-    if furniture:
-        boxes = [box for sheet in sample for box in find(sheet.without(furniture))]
-    groups = [group for group in _by_markup(boxes) if model.paper or not templates.is_constant(group)]
-    if not groups:
+def _parsed(samples: Sequence[Sample]) -> Iterator[list[Page]]:
+    """Each sample's pages. A shard is opened once, and only one sample's trees are held at a time."""
+    wanted, texts = defaultdict(list), defaultdict(list)
+    for shard, number in (page for sample in samples for page in sample.pages):
+        wanted[shard].append(number)
+    for shard, numbers in wanted.items():
+        for info, html in sources_of(shard, numbers):
+            texts[info.site].append((info, html))
+    for sample in samples:
+        yield [Page(*source) for source in sorted(texts.pop(sample.site), key=lambda source: source[0].id)]
+
+
+def _learn(model: Model, embedded: bool, unlabelled: bool, sample: Sample, every: list[Page]) -> Learned | None:
+    groups, main, pages = _groups(model, embedded, sample, every, "")
+    omit = "" if model.paper else _constant_parts(main)
+    if omit:
+        groups, main, pages = _groups(model, embedded, sample, every, omit)
+    if not main:
         return None
-    # A second template is learned in a later round, from the pages that are still unread.
-    pages = {box.sheet.id: box.sheet for box in groups[0]}
-    main, *others = (own for group in groups if (own := [box for box in group if box.sheet.id in pages]))
-    others = [group for group in others if len(group) >= templates.RECURRING * len(pages)]
-    extras = tuple(part for group in others if (part := part_of(group, len(pages))).labels)
-    rule = Rule(part_of(main, len(pages)), (), extras, tuple(furniture), embedded=embedded)
-    if not model.paper and not embedded:
-        rule = with_template(rule, [*pages.values()], main, model)
-    confidence = (BY_LABELS if lesson.facts is None else BY_THINGS) - LONE_PAGE / len(pages)
-    return Learned(
-        lesson.site, structs.replace(rule, names=_name_sources(rule, [*pages.values()])), round(confidence, 3)
+    further = [] if model.paper or embedded else list(qualifying.further(groups, main, pages, model))
+    asked = [group for group in (*main, *further) if not model.seeds.keys().isdisjoint(group.counts)]
+    if asked and asked[0] in further:
+        # Learned labels may have led to a side box. The one with the user's labels is what counts the records.
+        main, further = asked[:1], [group for group in (*main, *further) if group is not asked[0]]
+    parts = [*(_part(group, pages, False) for group in main), *(_part(group, pages, True) for group in further)]
+    rule = Rule(tuple(part for part in parts if part.labels), omit=omit, embedded=embedded)
+    reader = Reader(rule)
+    lone = [(page, found[0]) for page in pages if len(found := reader.records(page)) == 1]
+    ranked = naming.ranked_sources(lone)
+    first = [naming.LABEL] if embedded or not ranked else []
+    rule = structs.replace(rule, names=tuple(dict.fromkeys((*first, *ranked, *naming.OWN_SOURCES))))
+    if unlabelled and not embedded and len(lone) >= MIN_PAGES:
+        names = {naming.name_of(page, record, rule.names) for page, record in lone}
+        rule = structs.replace(rule, unlabelled=unlabelled_fields(lone, names))
+    is_by_labels = sample.facts is None and sample.like is None
+    confidence = (BY_LABELS if is_by_labels else BY_OTHER_SITES) - LONE_PAGE / len(pages)
+    values = [value for group in main for one in group.members for value in qualifying.worded_values(one, model)]
+    return Learned(sample.site, rule, round(confidence, 3), values) if rule.parts else None
+
+
+def _groups(
+    model: Model, embedded: bool, sample: Sample, pages: list[Page], omit: str
+) -> tuple[list[Group], list[Group], list[Page]]:
+    """All groups of boxes, those that hold the records, and the pages that have them."""
+    found = candidates(pages, model.keys, omit, embedded)
+    groups = groups_of(sorted(found, key=lambda one: (-len(attributes_in(one.box, model.seeds)), -len(one.box.keys))))
+    if sample.type:
+        main = joining.by_type(groups, sample.type)
+    elif sample.like:
+        main = joining.by_family(groups, sample.like, len(pages))
+    elif sample.facts is not None:
+        main = joining.by_things(groups, sample.facts)
+    else:
+        return groups, *qualifying.by_labels(groups, model, sample.core or {})
+    return groups, main, [page for page in pages if main and page in main[0].pages]
+
+
+def _part(group: Group, pages: Sequence[Page], further: bool) -> Part:
+    """What a group's boxes have in common. In a large sample, what one page alone has is chance."""
+    members = [one for page in pages for one in group.pages.get(page, ())]
+    least = 2 if len(pages) > 2 * MIN_PAGES else 1
+    labels = Counter(text for one in members for text in dict.fromkeys(map(_outermost, one.filled)))
+    inner: dict[str, list[Element]] = defaultdict(list)
+    outer: dict[str, list[Element]] = defaultdict(list)
+    for one in members:
+        # An embedded item is known by its type.
+        element = one.box.element.closest("embedded-data") or one.box.element
+        outer[tag_of(element)].append(element)
+        for pair in one.box.pairs:
+            if labels[_outermost(pair)] >= least and (text := first_text(one.page, pair.label)) is not None:
+                inner["" if holder(text) == one.box.element else tag_of(holder(text))].append(holder(text))
+    selectors = (
+        f"{tag}{_shared_class(boxes)} {own}{_shared_class(elements) if own else ''}".strip()
+        for tag, boxes in outer.items()
+        for own, elements in inner.items()
     )
+    known = tuple(text for text, count in labels.most_common() if count >= least)
+    return Part(members[0].box.layout, ", ".join(selectors), known if inner else (), further)
 
 
-def _by_markup(boxes: Iterable[Box]) -> list[list[Box]]:
-    """Boxes in groups that have a style of label in common, the group with most pairs first."""
-    groups: list[tuple[set[str], list[Box]]] = []
-    for box in boxes:
-        styles = set(map(style, box.marks))
-        group = next((group for group in groups if group[0] & styles), None)
-        if group is None:
-            groups.append(group := (set(), []))
-        group[0].update(styles)
-        group[1].append(box)
-    return sorted((boxes for _, boxes in groups), key=lambda boxes: -sum(len(box.pairs) for box in boxes))
+def _outermost(pair: Pair) -> str:
+    return pair.path[0] if loose_key(pair.path[0]) else pair.path[-1]
 
 
-def _name_sources(rule: Rule, pages: list[Sheet]) -> tuple[str, ...]:
-    reader = Reader(structs.replace(rule, extras=()))
-    lone = [(sheet, found[0]) for sheet in pages if len(found := reader.records(sheet)) == 1]
-    ranked = subject.ranked_sources(lone)
-    first = [subject.LABEL] if rule.embedded or not ranked else []
-    return tuple(dict.fromkeys((*first, *ranked, *subject.OWN_SOURCES)))
+def _shared_class(elements: Sequence[Element]) -> str:
+    """A selector for a class that all have. One with a number may count off the pages."""
+    shared = [name for name in classes_of(elements[0]) if all(name in classes_of(other) for other in elements)]
+    return next((name for name in shared if not any(map(str.isdigit, name))), "")
+
+
+def _constant_parts(groups: Sequence[Group]) -> str:
+    """A selector for the elements in values that say the same at length on every page, such as a label's help text."""
+    said: dict[str, dict[tuple[str, ...], list[str]]] = defaultdict(lambda: defaultdict(list))
+    for pair in (pair for group in groups for one in group.members for pair in one.filled):
+        for node in pair.span:
+            for element in (node, *node.select("[class]")) if type(node) is Element else ():
+                if names := classes_of(element):
+                    said[tag_of(element) + "".join(names)][pair.path].append(element.text.strip())
+    return ", ".join(
+        step
+        for step, by_label in sorted(said.items())
+        if max(map(len, by_label.values())) >= MIN_PAGES
+        and all(len(set(texts)) == 1 for texts in by_label.values())
+        and 2 * sum(len(texts[0]) >= LONG_NOTE for texts in by_label.values()) > len(by_label)
+    )

@@ -10,7 +10,7 @@ from msgspec import structs
 from gleanery.corpus.shard import Shard
 from gleanery.miners.records import model as models
 from gleanery.miners.records import report
-from gleanery.miners.records.learning import Lesson, learn
+from gleanery.miners.records.learning import Learned, Sample, learn
 from gleanery.miners.records.model import Model
 from gleanery.miners.records.progress import Found, Progress
 from gleanery.miners.records.question import Question
@@ -27,19 +27,20 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
     """Every record of the kind that the question describes."""
     attributes = question.attributes()
     model = models.initial(attributes, question.type, question.method == "paper")
-    progress = Progress(shards, executor, question.wrong)
+    progress = Progress(shards, executor)
     sampler = Sampler(question, progress)
     trusted: list[Found] = []
-    labels: list[list[str]] = []
+    labels: list[Sequence[str]] = []
     growth: list[int] = []
-    while len(growth) < MAX_ROUNDS and _round(
-        progress, model, _stages(sampler, model, trusted), attributes, len(growth) + 1
+    while len(growth) < MAX_ROUNDS and (
+        taught := _round(question, progress, model, _stages(sampler, model, trusted), len(growth) + 1)
     ):
         # What is too unsure to show by default teaches nothing, wherever the user has put the cut.
         trusted = [row for row in progress.found if row.confidence >= MIN_CONFIDENCE]
         labels = [row.labels for row in trusted]
         growth.append(sum(row.confidence >= question.min_confidence for row in progress.found))
         model = model.grown(_by_site(trusted, labels))
+        model = model.knowing(value for learned in taught for value in learned.values)
         if model.paper and models.has_enough(labels, growth):
             break
     enough = models.has_enough(labels, (*question.history, len(trusted)) if question.history else growth)
@@ -58,36 +59,37 @@ def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Execut
     return report.applied(progress)
 
 
-def _stages(sampler: Sampler, model: Model, rows: Sequence[Found]) -> Iterator[tuple[bool, list[Lesson]]]:
-    """Lessons, surest first, each with whether it looks at embedded data. The paper has only the first kind."""
+def _stages(sampler: Sampler, model: Model, rows: Sequence[Found]) -> Iterator[tuple[bool, list[Sample]]]:
+    """Samples, surest first, each with whether it looks at embedded data. The paper has only the first kind."""
     for embedded in (False,) if model.paper else (False, True):
         for _ in range(TRIES):
             yield embedded, sampler.by_labels(model, embedded)
         if not (model.paper and model.keys):
             yield embedded, sampler.by_things(rows, embedded, lone=False)
+        if not model.paper:
+            yield embedded, sampler.by_type() if embedded else sampler.by_family()
     if not rows:
         yield False, sampler.by_things(rows, False, lone=True)
 
 
 def _round(
-    progress: Progress, model: Model, stages: Iterator[tuple[bool, list[Lesson]]], given: list[list[str]], number: int
-) -> bool:
-    """Learn and read, up to the first stage that finds records. False if none does."""
-    for embedded, lessons in stages:
-        found = progress.executor.map(partial(learn, model, embedded), batches(lessons))
-        patterns = [
-            pattern_of(site, structs.replace(rule, given=tuple(map(tuple, given))), confidence, number)
-            for site, rule, confidence in sorted(
-                (learned for batch in found for learned in batch), key=lambda x: x.site
-            )
-        ]
-        if useful := [pattern for pattern in progress.read(patterns) if pattern.pages]:
+    question: Question, progress: Progress, model: Model, stages: Iterator[tuple[bool, list[Sample]]], number: int
+) -> list[Learned]:
+    """Learn and read, up to the first stage that finds records. Gives what led to them."""
+    given = tuple(map(tuple, question.attributes()))
+    for embedded, samples in stages:
+        found = progress.executor.map(partial(learn, model, embedded, question.unlabelled), batches(samples))
+        taught = sorted((learned for batch in found for learned in batch), key=lambda learned: learned.site)
+        patterns = progress.read(
+            [pattern_of(one.site, structs.replace(one.rule, given=given), one.confidence, number) for one in taught]
+        )
+        if useful := [pattern for pattern in patterns if pattern.pages]:
             progress.patterns += useful
-            return True
-    return False
+            return [learned for learned, pattern in zip(taught, patterns, strict=True) if pattern.pages]
+    return []
 
 
-def _by_site(rows: Sequence[Found], labels: Sequence[list[str]]) -> list[list[list[str]]]:
+def _by_site(rows: Sequence[Found], labels: Sequence[Sequence[str]]) -> list[list[Sequence[str]]]:
     sites = defaultdict(list)
     for row, own in zip(rows, labels, strict=True):
         sites[row.site].append(own)

@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import combinations, islice, pairwise, product
 from typing import Final
 
 from msgspec import Struct, structs
 
-from gleanery.layout import wording
+from gleanery.page.pairs import Box, Pair, loose_key
 from gleanery.results import Query
 
 # These five are the paper's.
@@ -22,6 +22,8 @@ ENOUGH_ROUNDS: Final = 7
 
 TYPICAL: Final = 0.2
 """The share of a site's records that a label must be on to vouch for a region. At 0.005, people led on to albums."""
+MAX_VALUES: Final = 2000
+"""The model goes with every task. The values that sites share are common ones, and so come early."""
 MAX_QUERIES: Final = 50
 """More than one round of a harvest asks."""
 QUERY_LABELS: Final = 7
@@ -38,6 +40,25 @@ def least_core(attributes: int) -> int:
     return (min(attributes, QUERY_SIZE) + 1) // 2
 
 
+def attributes_in(box: Box, kinds: Mapping[str, Hashable]) -> set[Hashable]:
+    """The attributes that a box has a value for. `kinds` maps keys to attributes.
+
+    A menu has labels in the place of values. A cell such as "Capital / and largest city" is known by its first text.
+    """
+    pairs = (pair for pair in box.pairs if _has_value(pair, kinds))
+    keys = (key for pair in pairs for key in (pair.key, box.layout == "cells" and _first_key(pair)))
+    return {kinds[key] for key in keys if key and key in kinds}
+
+
+def _has_value(pair: Pair, kinds: Mapping[str, Hashable]) -> bool:
+    """A value that a script was to fill in is lost, but still shows what the page is about."""
+    return loose_key(pair.members[0]) not in kinds if pair.members else any("{{" in node.text for node in pair.span)
+
+
+def _first_key(pair: Pair) -> str:
+    return loose_key(next(pair.label.stripped_strings, "")) if len(pair.path) == 1 else ""
+
+
 class Model(Struct, frozen=True):
     """What a worker needs to know a region of the wanted kind."""
 
@@ -47,6 +68,13 @@ class Model(Struct, frozen=True):
     """The keys of the frequent labels."""
     type: str | None = None
     paper: bool = False
+    values: frozenset[tuple[int, str]] = frozenset()
+    """Some of the words that the sites read so far give for each of the user's attributes, as keys."""
+
+    @property
+    def counts_values(self) -> bool:
+        """Whether familiar values may stand in for one of the user's labels. Two of those must be left."""
+        return bool(self.values) and self.least > least_core(QUERY_SIZE)
 
     @property
     def least(self) -> int:
@@ -58,21 +86,26 @@ class Model(Struct, frozen=True):
         """The keys of all the model's labels."""
         return self.learned.union(self.seeds)
 
+    def knowing(self, values: Iterable[tuple[int, str]]) -> "Model":
+        """With more `values`, while there is room."""
+        new = islice((value for value in values if value not in self.values), MAX_VALUES - len(self.values))
+        return self if self.paper else structs.replace(self, values=self.values.union(new))
+
     def grown(self, sites: Sequence[Sequence[Sequence[str]]]) -> "Model":
         """With the labels that are frequent in these sites' records, and by default also typical of a site."""
         labels = set(frequent([record for records in sites for record in records]))
         if not self.paper:
             labels &= {label for records in sites for label in frequent(records, TYPICAL)}
             # A letter or a number counts off items, on any page.
-            labels = {label for label in labels if len(wording.key(label)) > 1 or not label.isascii()}
-        return structs.replace(self, learned=frozenset(map(wording.bare_key, labels)))
+            labels = {label for label in labels if len(loose_key(label)) > 1 or not label.isascii()}
+        return structs.replace(self, learned=frozenset(map(loose_key, labels)) - {""})
 
 
 def initial(attributes: list[list[str]], type: str | None, paper: bool) -> Model:
     """The model that the user gave. Labels that differ only in spelling count once."""
     seeds: dict[str, int] = {}
     for number, group in enumerate(attributes):
-        keys = [wording.bare_key(label) for label in group]
+        keys = [loose_key(label) for label in group]
         seeds |= dict.fromkeys(keys, next((seeds[key] for key in keys if key in seeds), number))
     return Model(seeds, type=type, paper=paper)
 
@@ -104,5 +137,5 @@ def queries(attributes: list[list[str]], type: str | None, sites: Sequence[Seque
         ranked += [(turn, -len(records), labels) for turn, labels in enumerate(sets)]
     distinct: dict[frozenset[str], tuple[str, ...]] = {}
     for labels in found + [labels for *_, labels in sorted(ranked)]:
-        distinct.setdefault(frozenset(map(wording.key, labels)), labels)
+        distinct.setdefault(frozenset(map(loose_key, labels)), labels)
     return [Query(labels, expand=True) for labels in islice(distinct.values(), MAX_QUERIES)]

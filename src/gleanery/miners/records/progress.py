@@ -2,27 +2,23 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Sequence
 from typing import Final
 
 from msgspec import Struct, structs
 
 from gleanery.corpus.shard import Shard
-from gleanery.miners.records.reading import NAME, Record, read_shard
+from gleanery.miners.records.reading import NAME, Stated, read_shard
 from gleanery.parallel import Executor
-from gleanery.results import Evidence, Pattern, Row, Value, members
+from gleanery.results import Evidence, Pattern, Row
 from gleanery.spool import Spool, mapped
-from gleanery.text.fold import squash
 
-WRONG_WEIGHT: Final = 4
-"""How many unchecked records one that is marked wrong outweighs: at one in five, a pattern falls below the cut."""
 UNKNOWN_LABELS: Final = 0.3
 """The share of its confidence that a record would lose if its pattern knew none of its labels."""
 
 
-class Page(Struct, frozen=True, order=True, gc=False):
-    """A page of the corpus."""
+class PageRef(Struct, frozen=True, order=True, gc=False):
+    """Where a page is in the corpus."""
 
     shard: int
     number: int
@@ -40,27 +36,20 @@ class Found(Struct, gc=False):
     page: str
     name: str
     columns: tuple[str, ...]
-
-    @property
-    def labels(self) -> list[str]:
-        """Its outermost labels."""
-        return outermost(self.columns)
-
-
-@lru_cache(maxsize=2**12)
-def outermost(columns: tuple[str, ...]) -> list[str]:
-    """The labels of a record with these columns, without those that stand under another."""
-    return list(dict.fromkeys(label.partition(" | ")[0] for label in columns if label != NAME))
+    labels: tuple[str, ...]
 
 
 class Progress:
     """Reads pages with patterns, and keeps what they give."""
 
-    def __init__(self, shards: Sequence[Shard], executor: Executor, wrong: Iterable[dict[str, Value]] = ()) -> None:
+    def __init__(self, shards: Sequence[Shard], executor: Executor) -> None:
         self.shards = shards
         self.executor = executor
         self.unread = [
-            {page: Page(n, page, id, sys.intern(site)) for page, id, site in shard.pages()["page", "id", "site"].rows()}
+            {
+                page: PageRef(n, page, id, sys.intern(site))
+                for page, id, site in shard.pages()["page", "id", "site"].rows()
+            }
             for n, shard in enumerate(shards)
         ]
         self.pages = sum(map(len, self.unread))
@@ -68,12 +57,7 @@ class Progress:
         self.patterns: list[Pattern] = []
         self.found: list[Found] = []
         self._evidence = Spool(Evidence)
-        self._columns: dict[tuple[str, ...], tuple[str, ...]] = {}
-        self.refused = 0
-        self._wrong: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
-        for record in wrong:
-            if columns := tuple(column for column, value in record.items() if _spelling(value)):
-                self._wrong[columns].add(tuple(_spelling(record[column]) for column in columns))
+        self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def tasks(self, sites: Collection[str] | None = None) -> list[tuple[int, list[int]]]:
         """The unread pages of these sites, by the number of their shard."""
@@ -91,18 +75,13 @@ class Progress:
             for n, pages in tasks
         )
         found: dict[str, list[Found]] = defaultdict(list)
-        wrong: Counter[str] = Counter()
         pages: Counter[str] = Counter()
         for (n, _), records in zip(tasks, self.executor.map(read_shard, work), strict=True):
             for record in records:
                 by = record.evidence.pattern
                 pages[by] += self.unread[n].pop(record.page, None) is not None
-                if self._wrong and self._is_wrong(record.evidence):
-                    wrong[by] += 1
-                else:
-                    found[by].append(self._keep(record))
-        self.refused += wrong.total()
-        return [self._judged(p, found.pop(p.id, []), wrong.pop(p.id, 0), pages.pop(p.id, 0)) for p in patterns]
+                found[by].append(self._keep(record))
+        return [self._counted(p, found.pop(p.id, []), pages.pop(p.id, 0)) for p in patterns]
 
     def rows(self, found: Sequence[Found]) -> Sequence[Row]:
         """Some of the records, whole."""
@@ -114,29 +93,16 @@ class Progress:
 
         return mapped(row, [(record.number, record.confidence) for record in found])
 
-    def _keep(self, record: Record) -> Found:
+    def _keep(self, record: Stated) -> Found:
         """Its confidence is as yet only the share of its pattern's that it will have."""
         item, columns = record.evidence, tuple(record.evidence.values)
         self._evidence.extend([item])
         share, name = 1 - UNKNOWN_LABELS * (1 - record.fit), str(item.values[NAME] or "")
-        columns = self._columns.setdefault(columns, columns)
-        return Found(len(self._evidence) - 1, share, sys.intern(item.site), item.url, item.page, name, columns)
+        columns, labels = (self._shared.setdefault(texts, texts) for texts in (columns, record.labels))
+        return Found(len(self._evidence) - 1, share, sys.intern(item.site), item.url, item.page, name, columns, labels)
 
-    def _judged(self, pattern: Pattern, right: list[Found], wrong: int, pages: int) -> Pattern:
-        confidence = pattern.confidence
-        if wrong:
-            confidence = round(confidence * len(right) / (len(right) + WRONG_WEIGHT * wrong), 3)
-        for record in right:
-            record.confidence = round(confidence * record.confidence, 3)
-        self.found += right
-        return structs.replace(pattern, confidence=confidence, pages=pages)
-
-    def _is_wrong(self, evidence: Evidence) -> bool:
-        return any(
-            tuple(_spelling(evidence.values.get(column)) for column in columns) in records
-            for columns, records in self._wrong.items()
-        )
-
-
-def _spelling(value: Value) -> str:
-    return squash("".join(members(value)))
+    def _counted(self, pattern: Pattern, records: list[Found], pages: int) -> Pattern:
+        for record in records:
+            record.confidence = round(pattern.confidence * record.confidence, 3)
+        self.found += records
+        return structs.replace(pattern, pages=pages)

@@ -1,138 +1,199 @@
-"""The 0.7 rule: the data regions of a page that hold enough of the model's labels, read as those are marked up."""
+"""Which boxes hold a page's own facts: those with 0.7 of a query's labels, and those that belong to them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from statistics import fmean, median
 from typing import Final
 
-from gleanery.corpus.paths import Flag
-from gleanery.layout import wording
-from gleanery.layout.labels import CELL, FIXED_MARKS, HEADER, Label, labels_at
-from gleanery.layout.pairs import Pair, top_key
-from gleanery.layout.regions import Region, adds_to, around, regions
-from gleanery.layout.sheet import LINE, LINK, Sheet
-from gleanery.layout.templates import MIN_DENSITY, Box, is_prose, is_set_off, possible_labels, read_box
-from gleanery.miners.records.model import QUERY_SIZE, Model, least_core, least_labels
+from gleanery.miners.records import naming
+from gleanery.miners.records.candidates import MIN_PAGES, RECURRING, Candidate, Group
+from gleanery.miners.records.grouping import runs, values_of
+from gleanery.miners.records.model import QUERY_SIZE, Model, attributes_in, least_core, least_labels
+from gleanery.page.boxes import COLON
+from gleanery.page.pairs import Box, loose_key
+from gleanery.page.view import Page, holder
+from gleanery.scores import Features, score
+from gleanery.templates.selectors import ANY_HEADING, step_of
+from gleanery.text.keys import exact_key
+from gleanery.text.vocabularies import LABEL_TAGS
 
 KNOWN_SHARE: Final = 0.5
-"""Without enough of the user's labels, more than this share of a region's must be known; the user's count twice.
+"""Without enough of the user's labels, more than this share of a box's must be known; the user's count twice.
 
 The boxes of albums, books and people share up to four labels in ten with those of films.
 """
-
-_ABOUT: Final = int(Flag.TITLE | Flag.HEADING | Flag.CAPTION)
-
-
-def qualifying(sheet: Sheet, model: Model, embedded: bool, core: Mapping[str, Hashable]) -> list[Box]:
-    """The page's data regions of the wanted kind. `core` has the labels that this site is known to use for it."""
-    least = max(1, model.least - _names_the_type(sheet, model.type))
-    if boxes := holding(sheet, model.seeds, least, embedded):
-        return boxes
-    if not model.learned:
-        return []
-    kinds: dict[str, Hashable] = {**{key: key for key in model.learned.intersection(sheet.key)}, **model.seeds}
-    boxes = holding(sheet, kinds, least_labels(QUERY_SIZE), embedded)
-    needed = least_core(len(set(core.values())))
-    return [box for box in boxes if model.paper or (_is_familiar(box, model) and len(_stated(box, core)) >= needed)]
+FAMILIAR: Final = 0.8
+"""The share of a site's pages with a known value. Neighbouring kinds share some, as films and games do genres."""
+NEAR: Final = 80
+"""Texts between a record and a further box of it. In the measured sets, what lay further was about the site."""
 
 
-def holding(sheet: Sheet, kinds: Mapping[str, Hashable], least: int, embedded: bool) -> list[Box]:
-    """The regions with values for labels of at least `least` of the `kinds`, which maps keys to attributes."""
-    places = [at for at in sheet.part(embedded) if sheet.key[at] in kinds]
-    possible = [label for label in possible_labels(sheet, places) if _kind(sheet, label, kinds) is not None]
-    readings = (_likeliest(sheet, possible, kinds), [label for label in possible if label.mark == HEADER])
-    found: list[Box] = []
-    for labels in readings:
-        for region in regions(sheet, labels, [_kind(sheet, label, kinds) for label in labels], least):
-            box = read_box(sheet, region)
-            if not _is_scattered(box) and len(_stated(box, kinds)) >= least:
-                found.append(box)
-    found = list(_of_one_type(sorted(found, key=lambda box: (-len(_stated(box, kinds)), -len(_keys(box.pairs))))))
-    return list(_by_style(found[0])) if len(found) == 1 else found
+def by_labels(groups: Sequence[Group], model: Model, core: Mapping[str, Hashable]) -> tuple[list[Group], list[Page]]:
+    """The groups that hold the query's labels on most pages, and those pages.
+
+    `core` has the labels that the site is known to use for the wanted kind.
+    """
+    boxes: dict[Page, list[Candidate]] = {}
+    home: dict[int, Group] = {}
+    for group in groups:
+        # A menu may have the labels too, but with the same neighbours on every page.
+        if model.paper or len(group.pages) < MIN_PAGES or group.variety >= 1 / QUERY_SIZE:
+            for member in group.members:
+                boxes.setdefault(member.page, []).append(member)
+                home[id(member)] = group
+    is_alike = model.counts_values and not core and any(_has_familiar_values(group, model) for group in groups)
+    chosen = {page: [home[id(one)] for one in _region(page, own, model, core, is_alike)] for page, own in boxes.items()}
+    firsts = Counter(own[0] for own in chosen.values() if own)
+    if not firsts:
+        return [], []
+    # A second template is learned in a later round, from the pages that are still unread.
+    [(first, _)] = firsts.most_common(1)
+    pages = [page for page, own in chosen.items() if first in own]
+    counts = Counter(group for page in pages for group in dict.fromkeys(chosen[page]) if group is not first)
+    return [first, *(group for group, count in counts.items() if count >= RECURRING * len(pages))], pages
 
 
-def _by_style(box: Box) -> Iterator[Box]:
-    """A box for each style of label in one. The element that holds them all may hold much else."""
-    sheet, styles = box.sheet, defaultdict(list)
-    for label in box.region.labels:
-        styles[label.style].append(label)
-    most = max(map(len, styles.values()))
-    for first, *others in styles.values():
-        if others:
-            depth = min(first.ceiling, *sheet.fork[first.start + 1 : others[-1].start + 1])
-        else:
-            depth = first.level if sheet.flags[first.start] & Flag.HEADING else around(sheet, first)
-        labels = [first, *others]
-        own = read_box(sheet, Region(sheet.element(first.start, depth), depth, labels))
-        sure = len(labels) == most or first.mark in FIXED_MARKS or 2 * len(labels) >= len(own.pairs)
-        if sure and not is_prose(own.pairs) and not _is_scattered(own):
-            yield own
+def worded_values(one: Candidate, model: Model) -> list[tuple[int, str]]:
+    """The user's attributes with the key of each member that a box gives. Things of any kind share numbers."""
+    members = ((model.seeds[pair.key], text) for pair in one.filled if pair.key in model.seeds for text in pair.members)
+    return [(attribute, exact_key(text)) for attribute, text in members if not any(map(str.isdigit, text))]
 
 
-def _is_scattered(box: Box) -> bool:
-    """Whether a region is made of tables far apart, such as a film's and its soundtrack's."""
-    return box.marks == {CELL} and box.density < MIN_DENSITY / 2
+def _has_familiar_values(group: Group, model: Model) -> bool:
+    """Whether nearly every page has a value that other sites give for the same attribute, and not always the same."""
+    known = [model.values.intersection(worded_values(own[0], model)) for own in group.pages.values()]
+    return len(frozenset[object]().union(*known)) >= MIN_PAGES <= len(known) and fmean(map(bool, known)) >= FAMILIAR
 
 
-def _kind(sheet: Sheet, label: Label, kinds: Mapping[str, Hashable]) -> Hashable:
-    """A label's attribute. A cell such as "Capital / and largest city" is known by its first node."""
-    kind = kinds.get(wording.bare_key(label.text))
-    return kinds.get(sheet.key[label.start] or "") if kind is None and label.mark in FIXED_MARKS else kind
+def _region(
+    page: Page, boxes: list[Candidate], model: Model, core: Mapping[str, Hashable], is_alike: bool
+) -> list[Candidate]:
+    least = max(1, model.least - (is_alike or names_the_type(page, model.type)))
+    if found := _holding(boxes, model.seeds, least):
+        return found
+    kinds: dict[str, Hashable] = {**{key: key for key in model.learned}, **model.seeds}
+    familiar = [one for one in boxes if model.paper or _is_familiar(one.box, model)] if model.learned else []
+    found = _holding(familiar, kinds, least_labels(QUERY_SIZE))
+    stated = {kind for one in found for kind in attributes_in(one.box, core)}
+    return found if model.paper or len(stated) >= least_core(len(set(core.values()))) else []
 
 
-def _likeliest(sheet: Sheet, labels: list[Label], kinds: Mapping[str, Hashable]) -> list[Label]:
-    """At each place, the reading whose mark most attributes share. A word in prose or a title alone is none."""
-    labels = [label for label in labels if label.mark != HEADER and _may_have_value(sheet, label)]
-    shared = defaultdict(set)
-    for label in labels:
-        shared[label.style].add(_kind(sheet, label, kinds))
-    best: dict[int, Label] = {}
-    for label in sorted(labels, key=lambda label: -len(shared[label.style])):
-        alone = len(shared[label.style]) < 2
-        if not alone or is_set_off(sheet, label) or sheet.gap[label.start] >= LINE:
-            best.setdefault(label.start, label)
-    return [best[start] for start in sorted(best)]
+def _holding(boxes: list[Candidate], kinds: Mapping[str, Hashable], least: int) -> list[Candidate]:
+    """A box, and others that go with it, that have values for `least` of the `kinds`. It maps keys to attributes."""
+    having = [(stated, one) for one in boxes if (stated := attributes_in(one.box, kinds))]
+    # A page's own facts come before its tables of statistics, however many of the labels those have.
+    having.sort(key=lambda x: (-min(len(x[0]), least), _is_a_table(x[1].box), -len(x[0]), -len(x[1].box.keys)))
+    found: list[Candidate] = []
+    seen: set[Hashable] = set()
+    for stated, one in having:
+        goes = any(one.distance(other) <= NEAR or _are_twins(one.box, other.box) for other in found)
+        if not found or (goes and stated - seen and _adds(one, found) and len(seen) < least):
+            found.append(one)
+            seen |= stated
+    return found if len(seen) >= least else []
 
 
-def _may_have_value(sheet: Sheet, label: Label) -> bool:
-    if label.mark == CELL and sheet.fork[label.end] < label.level:
-        below = range(label.end, min(label.end + 2, len(sheet.text) - 1))
-        return any(other.indented for other in labels_at(sheet, below, [CELL]))
-    return label.mark in FIXED_MARKS or sheet.gap[label.start] >= LINE or not sheet.flags[label.start] & LINK
+def _adds(one: Candidate, found: list[Candidate]) -> bool:
+    is_listed = any(_is_a_table(other.box) for other in (one, *found))
+    return not is_listed and not any(map(one.overlaps, found))
 
 
-def _stated(box: Box, kinds: Mapping[str, Hashable]) -> set[Hashable]:
-    """The attributes that a box gives a value for. A menu has labels in the place of values, and an article prose."""
-    if is_prose(box.pairs):
-        return set()
-    filled = {pair.path[0] for pair in box.pairs if pair.members and wording.key(pair.members[0]) not in kinds}
-    return {_kind(box.sheet, p.label, kinds) for p in box.pairs if p.path[0] in filled} - {None}
+def _is_a_table(box: Box) -> bool:
+    return box.layout == "header" and sum(pair.opens for pair in box.pairs) > 1
 
 
-def _of_one_type(boxes: list[Box]) -> Iterator[Box]:
-    """The first box, those like it, and those that add to it. One with a few of its labels is another thing's."""
-    first = _keys(boxes[0].pairs) if boxes else set()
-    for box in boxes:
-        keys = _keys(box.pairs)
-        other_reading = box.marks != boxes[0].marks and box.region.labels[0].start in boxes[0].region.nodes
-        if not other_reading and (adds_to(keys, first) or len(keys & first) > KNOWN_SHARE * len(keys)):
-            yield box
+def _are_twins(one: Box, other: Box) -> bool:
+    """Whether two boxes are marked up alike. Tables all are, so that says nothing of them."""
+    return one.layout == "text" and (one.mark, _markup(one)) == (other.mark, _markup(other))
 
 
-def _keys(pairs: Collection[Pair]) -> set[str]:
-    return {top_key(pair) for pair in pairs if pair.members}
+def _markup(box: Box) -> tuple[str, str]:
+    return step_of(box.element).partition(".")[0], step_of(holder(holder(box.pairs[0].label).parent or box.element))
 
 
 def _is_familiar(box: Box, model: Model) -> bool:
-    keys = _keys(box.pairs)
-    known = len(keys & model.learned) + len(keys & model.seeds.keys())
-    return len(keys & model.keys) >= least_labels(QUERY_SIZE) and known > KNOWN_SHARE * len(keys)
+    keys = box.keys
+    return len(keys & model.learned) + len(keys & model.seeds.keys()) > KNOWN_SHARE * len(keys)
 
 
-def _names_the_type(sheet: Sheet, type: str | None) -> bool:
+def names_the_type(page: Page, type: str | None) -> bool:
     """Whether the page's title, a heading or its embedded data names the type. That is worth one label."""
     if not type:
         return False
-    word = wording.key(type)
-    texts = [sheet.text[at] for at in range(sheet.shown) if sheet.flags[at] & _ABOUT]
-    texts += {sheet.steps(at)[-3] for at in sheet.part(embedded=True)}
-    return any(word in wording.key(text) for text in texts)
+    words = [element.text for element in page.root.select(f"title, caption, {ANY_HEADING}")]
+    words += [item.attr("class") or "" for item in page.embedded.select("[role=item]")]
+    return any(loose_key(type) in "".join(map(loose_key, text.split())) for text in words)
+
+
+def further(groups: Sequence[Group], main: Sequence[Group], pages: Sequence[Page], model: Model) -> Iterator[Group]:
+    """The other groups that state facts of the same thing."""
+    taken = {page: [one for group in main for one in group.pages.get(page, ())] for page in pages}
+    if median(len(list(runs(one.box.pairs))) for own in taken.values() for one in own) > 1:
+        return
+    least = max(min(2, len(pages)), RECURRING / 2 * len(pages))
+    others = [group for group in groups if group not in main and len(taken.keys() & group.pages.keys()) >= least]
+    scores = {group: score("further box", features(group, taken, model)) for group in others}
+    for group in sorted(others, key=lambda group: -scores[group]):
+        own = [one for one in group.members if one.page in taken]
+        if scores[group] > 0 and 2 * sum(any(map(one.overlaps, taken[one.page])) for one in own) < len(own):
+            yield group
+            for one in own:
+                taken[one.page].append(one)
+
+
+def features(group: Group, main: Mapping[Page, list[Candidate]], model: Model) -> Features:
+    """What speaks for and against a group's belonging to the records in `main`."""
+    own = [(found, main[page]) for page, found in group.pages.items() if main.get(page)]
+    firsts = [(found[0], others) for found, others in own]
+    pairs = [pair for one, _ in firsts for pair in one.filled]
+    usual = {key for key, texts in group.values.items() if len(texts) > 1}
+    distance = median(min(map(one.distance, others)) for one, others in firsts)
+    titles = {_own_title(one) for one, _ in firsts} - {""}
+    return {
+        "values vary": group.variety if len(main) > 1 else 0,
+        "labels recur": fmean(pair.key in usual for pair in pairs),
+        "on every page": len(own) / len(main),
+        "near": max(0, 1 - (distance / NEAR) ** 2),
+        "marked up like the main box": fmean(any(_are_twins(one.box, x.box) for x in others) for one, others in firsts),
+        "labels are set off": fmean(is_set_off(one) for one, _ in firsts),
+        "adds a label of the query": fmean(_adds_an_attribute(one, others, model) for one, others in firsts),
+        "has known labels": fmean(pair.key in model.keys for pair in pairs),
+        "one pair": fmean(len(one.filled) == 1 for one, _ in firsts),
+        "long values": fmean(sum(map(len, pair.members)) > NEAR for pair in pairs),
+        "one value for all labels": fmean(
+            len({p.members[0] for p in one.filled}) == 1 < len(one.filled) for one, _ in firsts
+        ),
+        "labels have numbers": fmean(any(map(str.isdigit, pair.path[0])) for pair in pairs),
+        "labels are links": fmean(one.box.mark != COLON and _is_linked(one) for one, _ in firsts),
+        "repeats on a page": fmean(len(found) > 1 or len(list(runs(found[0].box.pairs))) > 1 for found, _ in own),
+        "contradicts the main box": fmean(_contradicts(one, others) for one, others in firsts),
+        "has its own title": 2 * len(titles) > len(own) > 1,
+    }
+
+
+def is_set_off(one: Candidate) -> float:
+    """How far a reader would take the labels for labels, without knowing their words."""
+    if one.box.layout != "text" or one.box.mark == COLON:
+        return 1
+    label = holder(one.box.pairs[0].label)
+    return 0.75 if label.tag in LABEL_TAGS or holder(label.parent or label).tag in LABEL_TAGS else 0
+
+
+def _adds_an_attribute(one: Candidate, others: list[Candidate], model: Model) -> bool:
+    stated = {kind for other in others for kind in attributes_in(other.box, model.seeds)}
+    return not attributes_in(one.box, model.seeds) <= stated
+
+
+def _is_linked(one: Candidate) -> bool:
+    return all(holder(pair.label).closest("a, button, form") is not None for pair in one.filled)
+
+
+def _contradicts(one: Candidate, others: list[Candidate]) -> bool:
+    said = values_of([pair for other in others for pair in other.box.pairs])
+    return any(said.get(path, value) != value for path, value in values_of(one.box.pairs).items())
+
+
+def _own_title(one: Candidate) -> str:
+    """The bold line that a box starts with."""
+    source, name = naming.lead(one.page, one.box.pairs)
+    return name if source == naming.LEAD and " ".join(one.box.element.text.split()).startswith(name) else ""

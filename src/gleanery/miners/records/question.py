@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from gleanery.errors import UsageError
-from gleanery.layout import wording
-from gleanery.results import MIN_CONFIDENCE, Method, Value
+from gleanery.page.pairs import label_text
+from gleanery.results import MIN_CONFIDENCE, Method
 
 
 class Question(Struct, frozen=True):
@@ -23,17 +23,17 @@ class Question(Struct, frozen=True):
     """Names of things of the wanted type. Some may be wrong."""
     typed: frozenset[str] = frozenset()
     """The ids of pages that give the type to just one name. Such a page is less often a namesake's."""
-    wrong: tuple[dict[str, Value], ...] = ()
-    """Records to leave out, each given by some of its cells. They count against the pattern that read them."""
+    unlabelled: bool = False
+    """Whether to keep the well-filled fields that have no label too."""
     history: tuple[int, ...] = ()
     """How many records there were after each earlier search, for the rule that stops a slow harvest."""
 
     def attributes(self) -> list[list[str]]:
         """The synonyms of each attribute."""
-        groups = [[tidy for text in label.split("|") if (tidy := wording.tidy(text))] for label in self.labels]
+        groups = [[tidy for text in label.split("|") if (tidy := label_text(text))] for label in self.labels]
         for label, group in zip(self.labels, groups, strict=True):
             if not group:
                 raise UsageError(f"{label!r} is no label: give a word or a short phrase, such as 'Born|Birthday'")
-        if not (groups or self.about or self.names):
+        if not (groups or self.about or self.names or self.type):
             raise UsageError("give at least one label, such as 'Born|Birthday'")
         return groups

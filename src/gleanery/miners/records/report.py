@@ -26,8 +26,6 @@ def mined(
         summary.append(
             f"{unsure:,} left out as less sure than {question.min_confidence}; --min-confidence lowers the cut."
         )
-    if progress.refused:
-        summary.append(f"{progress.refused:,} left out as marked wrong.")
     return Findings(_columns(rows), progress.rows(rows), summary, progress.patterns, growth, queries)
 
 
@@ -62,7 +60,7 @@ def _yield(rows: Sequence[Found], progress: Progress) -> list[str]:
 def _reason(question: Question, progress: Progress) -> str:
     if not progress.pages:
         return "there are no pages"
-    if progress.found or progress.refused:
+    if progress.found:
         return "all that were found were left out"
     if not question.labels:
         return "no page is about one of the named things and has labelled facts"

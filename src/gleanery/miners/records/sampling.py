@@ -1,30 +1,32 @@
 """Which of the unread pages to learn from next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from heapq import nsmallest
 from typing import Final
 
-from gleanery.layout.subject import spellings
-from gleanery.layout.wording import bare_key
+from gleanery.corpus.families import families, usual_paths
 from gleanery.miners.records import joining, survey
-from gleanery.miners.records.learning import Lesson
+from gleanery.miners.records.learning import Sample
 from gleanery.miners.records.model import Model
-from gleanery.miners.records.progress import Found, Page, Progress
+from gleanery.miners.records.naming import spellings
+from gleanery.miners.records.progress import Found, PageRef, Progress
 from gleanery.miners.records.question import Question
 from gleanery.miners.records.reading import NAME
 from gleanery.miners.records.rules import rule_of
+from gleanery.page.pairs import loose_key
 from gleanery.results import Pattern, Row, members
 
 SAMPLE: Final = 16
-"""Pages of a site that one lesson reads. Twice as many gave the same rules on the measured sets."""
+"""Pages of a site that a rule is learned from. Twice as many gave the same rules on the measured sets."""
 TRIES: Final = 2
 """Samples of a site that may teach nothing before it is left alone, until the model grows."""
 BATCH: Final = 200
-"""The work in one task, as half the square of each sample's pages: about two full lessons."""
+"""The work in one task, as half the square of each sample's pages: about two full samples."""
 TASKS: Final = 16
 LARGEST_BATCH: Final = 20 * BATCH
-"""With more tasks than that, each takes more lessons, so that a shard is opened less often."""
+"""With more tasks than that, each takes more samples, so that a shard is opened less often."""
 NAMESAKES: Final = 5
 """Records of one name whose facts a page is compared with."""
 ON_TOPIC: Final = 0.1
@@ -41,13 +43,15 @@ class Sampler:
         self._question = question
         self._progress = progress
         self._names = {key for name in question.names for key in spellings(name)}
-        self._hits: dict[bool, tuple[Model, list[tuple[Page, survey.Hit]]]] = {}
-        self._tried: dict[tuple[bool, Page], int] = {}
+        self._hits: dict[bool, tuple[Model, list[tuple[PageRef, survey.Hit]]]] = {}
+        self._tried: dict[tuple[bool, PageRef], int] = {}
         self._tries: Counter[tuple[bool, str, int]] = Counter()
-        self._subjects: dict[Page, tuple[str, ...]] | None = None
-        self._joined: set[tuple[bool, tuple[Page, ...]]] = set()
+        self._subjects: dict[PageRef, tuple[str, ...]] | None = None
+        self._joined: set[tuple[bool, tuple[PageRef, ...]]] = set()
+        self._families: dict[str, str] | None = None
+        self._sampled: set[tuple[str, str]] = set()
 
-    def by_labels(self, model: Model, embedded: bool) -> list[Lesson]:
+    def by_labels(self, model: Model, embedded: bool) -> list[Sample]:
         """For each site, pages with the model's labels: those with most, and others by chance."""
         learned = Counter(pattern.site for pattern in self._progress.patterns)
         # On a site that is known to use the user's labels, a page with none of them is about something else.
@@ -57,9 +61,11 @@ class Sampler:
         for page, hit in self._surveyed(model, embedded) if model.keys else ():
             if not hit.seeds and page.site in seeded:
                 continue
-            if page.number in self._progress.unread[page.shard] and self._tried.get((embedded, page), 0) < hit.known:
+            if page.number in self._progress.unread[page.shard] and self._tried.get((embedded, page), 0) < _knowledge(
+                hit, model
+            ):
                 sites[page.site].append((page, hit))
-        lessons = []
+        samples = []
         for site, hits in sorted(sites.items()):
             state = (embedded, site, len(model.learned) + learned[site])
             self._tries[state] += 1
@@ -67,12 +73,12 @@ class Sampler:
                 hits.sort(key=lambda found: (-found[1].seeds, -found[1].known, found[0].id))
                 others = sorted(hits[SAMPLE // 2 :], key=lambda found: (found[1].seeds < model.least, found[0].id))
                 sample = hits[: SAMPLE // 2] + others[: SAMPLE // 2]
-                self._tried |= {(embedded, page): hit.known for page, hit in sample}
+                self._tried |= {(embedded, page): _knowledge(hit, model) for page, hit in sample}
                 core = _core(first[site], model) if site in first else None
-                lessons.append(self._lesson(site, [page for page, _ in sample])._replace(core=core))
-        return lessons
+                samples.append(self._sample(site, [page for page, _ in sample])._replace(core=core))
+        return samples
 
-    def by_things(self, rows: Sequence[Found], embedded: bool, lone: bool) -> list[Lesson]:
+    def by_things(self, rows: Sequence[Found], embedded: bool, lone: bool) -> list[Sample]:
         """For each site with no pattern, pages about things that are known.
 
         A site's only such page counts if there are facts to check it by, or with `lone`.
@@ -94,20 +100,58 @@ class Sampler:
             given = spellings(self._question.about.get(page.id, ""))
             if same or not given.isdisjoint(keys) or page in by_name or page.id in self._question.described:
                 sites[page.site].append((page, same))
-        lessons = []
+        samples = []
         for site, found in sorted(sites.items()):
             sample = sorted(found, key=lambda item: (item[0].id not in self._question.typed, item[0].id))[:SAMPLE]
             pages = tuple(page for page, _ in sample)
             if (len(sample) > 1 or lone or sample[0][1]) and (embedded, pages) not in self._joined:
                 self._joined.add((embedded, pages))
                 facts = {page.id: _facts(self._progress.rows(same) if same else ()) for page, same in sample}
-                lessons.append(self._lesson(site, pages)._replace(facts=facts))
-        return lessons
+                samples.append(self._sample(site, pages)._replace(facts=facts))
+        return samples
 
-    def _lesson(self, site: str, pages: Sequence[Page]) -> Lesson:
-        return Lesson(site, [(self._progress.shards[page.shard], page.number) for page in sorted(pages)])
+    def by_family(self) -> list[Sample]:
+        """For each site with no pattern, some pages, if a site that is built alike has one."""
+        progress = self._progress
+        taught = {pattern.site: rule_of(pattern).parts[0] for pattern in reversed(progress.patterns)}
+        # Only a class shows that two boxes are the same box of one template.
+        parts = {site: part for site, part in sorted(taught.items()) if part.layout == "text" and "." in part.selector}
+        if not parts or taught.keys() >= progress.sites.keys():
+            return []
+        family = self._families = self._families or families(usual_paths(progress.shards, progress.executor))
+        known = {family[site]: part for site, part in parts.items()}
+        pages = (page for unread in progress.unread for page in unread.values())
+        wanted = self._first(page for page in pages if page.site not in taught and family[page.site] in known)
+        return [sample._replace(like=known[family[sample.site]]) for sample in self._once("family", wanted)]
 
-    def _surveyed(self, model: Model, embedded: bool) -> list[tuple[Page, survey.Hit]]:
+    def by_type(self) -> list[Sample]:
+        """For each site with no pattern, pages whose embedded data declares the wanted type."""
+        progress, type = self._progress, self._question.type
+        if not type or ("type", "") in self._sampled:
+            return []
+        self._sampled.add(("type", ""))
+        tasks = progress.tasks(progress.sites.keys() - {pattern.site for pattern in progress.patterns})
+        found = progress.executor.map(partial(survey.declaring, type), ((progress.shards[n], own) for n, own in tasks))
+        pages = (progress.unread[n][page] for (n, _), own in zip(tasks, found, strict=True) for page in own)
+        return [sample._replace(type=type) for sample in self._first(pages)]
+
+    def _first(self, pages: Iterable[PageRef]) -> list[Sample]:
+        sites = defaultdict(list)
+        for page in pages:
+            sites[page.site].append(page)
+        return [
+            self._sample(site, nsmallest(SAMPLE, own, key=lambda page: page.id)) for site, own in sorted(sites.items())
+        ]
+
+    def _once(self, reason: str, samples: list[Sample]) -> list[Sample]:
+        new = [sample for sample in samples if (reason, sample.site) not in self._sampled]
+        self._sampled.update((reason, sample.site) for sample in new)
+        return new
+
+    def _sample(self, site: str, pages: Sequence[PageRef]) -> Sample:
+        return Sample(site, [(self._progress.shards[page.shard], page.number) for page in sorted(pages)])
+
+    def _surveyed(self, model: Model, embedded: bool) -> list[tuple[PageRef, survey.Hit]]:
         if embedded not in self._hits or self._hits[embedded][0] != model:
             progress, tasks = self._progress, self._progress.tasks()
             work = ((progress.shards[n], pages) for n, pages in tasks)
@@ -118,7 +162,7 @@ class Sampler:
             )
         return self._hits[embedded][1]
 
-    def _named(self, taught: set[str]) -> dict[Page, tuple[str, ...]]:
+    def _named(self, taught: set[str]) -> dict[PageRef, tuple[str, ...]]:
         if self._subjects is None:
             progress, tasks = self._progress, self._progress.tasks(self._progress.sites.keys() - taught)
             work = ((progress.shards[n], pages) for n, pages in tasks)
@@ -127,13 +171,13 @@ class Sampler:
         return self._subjects
 
 
-def batches(lessons: Sequence[Lesson]) -> Iterator[list[Lesson]]:
-    """Lessons in tasks, with the small sites of one shard together."""
-    batch: list[Lesson] = []
-    size, limit = 0, min(max(BATCH, sum(map(_work, lessons)) // TASKS), LARGEST_BATCH)
-    for lesson in sorted(lessons, key=lambda lesson: lesson.pages[0][0].folder):
-        batch.append(lesson)
-        size += _work(lesson)
+def batches(samples: Sequence[Sample]) -> Iterator[list[Sample]]:
+    """Samples in tasks, with the small sites of one shard together."""
+    batch: list[Sample] = []
+    size, limit = 0, min(max(BATCH, sum(map(_work, samples)) // TASKS), LARGEST_BATCH)
+    for sample in sorted(samples, key=lambda sample: sample.pages[0][0].folder):
+        batch.append(sample)
+        size += _work(sample)
         if size >= limit:
             yield batch
             batch, size = [], 0
@@ -141,18 +185,22 @@ def batches(lessons: Sequence[Lesson]) -> Iterator[list[Lesson]]:
         yield batch
 
 
-def _work(lesson: Lesson) -> int:
-    return len(lesson.pages) ** 2 // 2 + 1
+def _knowledge(hit: survey.Hit, model: Model) -> int:
+    return hit.known + model.counts_values
+
+
+def _work(sample: Sample) -> int:
+    return len(sample.pages) ** 2 // 2 + 1
 
 
 def _keys(pattern: Pattern) -> set[str]:
-    return set(map(bare_key, rule_of(pattern).main.labels))
+    return set(map(loose_key, (label for part in rule_of(pattern).parts if not part.further for label in part.labels)))
 
 
 def _core(first: Pattern, model: Model) -> dict[str, int]:
     """The user's labels if a site's first pattern has enough of them, or else that pattern's own."""
     rule = rule_of(first)
-    keys = {bare_key(label) for part in (rule.main, *rule.extras) for label in part.labels}
+    keys = {loose_key(label) for part in rule.parts for label in part.labels}
     if len({model.seeds[key] for key in keys & model.seeds.keys()}) >= model.least:
         return model.seeds
     return {key: n for n, key in enumerate(sorted(keys))}
