@@ -12,7 +12,8 @@ from turbohtml import Element, Node, Text
 from gleanery.page.boxes import Boxes
 from gleanery.page.labels import is_marked, own_texts
 from gleanery.page.pairs import Box, Layout, Pair, first_text, is_left_out, text_key
-from gleanery.page.view import Page, ancestors
+from gleanery.page.view import Page, ancestors, holder
+from gleanery.templates.selectors import step_of
 from gleanery.text.vocabularies import MENUS
 
 RECURRING: Final = 0.4
@@ -23,6 +24,8 @@ MAX_TEXTS: Final = 10_000
 """How much of a page is learned from. Few articles have more texts, and a list only repeats itself."""
 MAX_FACT: Final = 200
 """Characters in the usual value of a box of facts. Sections of prose measured over 400, facts under 100."""
+NEAR: Final = 80
+"""Texts between a record and a further box of it. In the measured sets, what lay further was about the site."""
 _SETTING: Final = 3
 """Texts from a label to its value at most: the label, a colon, the value."""
 
@@ -91,25 +94,41 @@ class Group:
 
 
 def candidates(pages: Sequence[Page], known: Collection[str], omit: str, embedded: bool) -> list[Candidate]:
-    """The boxes around known labels, and around texts that are constant over the pages while their neighbours vary."""
+    """The boxes around known labels, and around texts that are constant over the pages while their neighbours vary.
+
+    With `known` labels, only constant texts that are near their boxes or look like them count, which saves most work.
+    """
     texts = [list(islice(_texts(page, page.embedded if embedded else page.root, omit), MAX_TEXTS)) for page in pages]
     keys = [[text_key(text.data, embedded) for text in own] for own in texts]
-    wanted = _constant(texts, keys).union(known)
+    constant = _constant(texts, keys)
     found = []
     for page, own, own_keys in zip(pages, texts, keys, strict=True):
+        numbers = {text: n for n, text in enumerate(own)}
+        anchors = [text for text, key in zip(own, own_keys, strict=True) if key in known]
+        led_to = [one for one in _around(page, anchors, numbers, omit) if not one.box.keys.isdisjoint(known)]
+        near = {n for one in led_to for n in range(one.start - NEAR, one.end + NEAR)}
+        looks = {step_of(holder(one.box.pairs[0].label)) for one in led_to if len(one.filled) > 1}
         # Few pages cannot show what is constant, so there the markup must say what is a label.
         labels = [
             text
-            for text, key in zip(own, own_keys, strict=True)
-            if key and (key in wanted or (len(pages) < MIN_PAGES and is_marked(text)))
+            for n, (text, key) in enumerate(zip(own, own_keys, strict=True))
+            if key in known
+            or (
+                (key in constant or (key and len(pages) < MIN_PAGES and is_marked(text)))
+                and (not known or n in near or step_of(holder(text)) in looks)
+            )
         ]
-        numbers = {text: n for n, text in enumerate(own)}
-        for box in _boxes(page.once(Boxes, omit), labels):
-            ends = (node for pair in box.pairs if pair.members for node in (pair.label, pair.span[-1]))
-            places = [numbers[text] for node in ends if (text := first_text(page, node, omit, False)) in numbers]
-            if places and median(sum(map(len, pair.members)) for pair in box.pairs if pair.members) <= MAX_FACT:
-                found.append(Candidate(page, box, min(places), max(places)))
+        found += _around(page, labels, numbers, omit)
     return found
+
+
+def _around(page: Page, labels: list[Text], numbers: dict[Text, int], omit: str) -> Iterator[Candidate]:
+    for box in _boxes(page.once(Boxes, omit), labels):
+        filled = [pair for pair in box.pairs if pair.members]
+        ends = (node for pair in (*filled[:1], *filled[-1:]) for node in (pair.label, pair.span[-1]))
+        places = [numbers[text] for node in ends if (text := first_text(page, node, omit, False)) in numbers]
+        if places and median(sum(map(len, pair.members)) for pair in filled) <= MAX_FACT:
+            yield Candidate(page, box, min(places), max(places))
 
 
 def _texts(page: Page, element: Node, omit: str) -> Iterator[Text]:

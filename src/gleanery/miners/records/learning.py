@@ -40,6 +40,11 @@ class Sample(NamedTuple):
     type: str | None = None
     """What the pages' embedded data says that they are about."""
 
+    @property
+    def is_by_labels(self) -> bool:
+        """Whether known labels are the reason."""
+        return self.facts is None and self.like is None and self.type is None
+
 
 class Learned(NamedTuple):
     """What a sample taught."""
@@ -94,8 +99,7 @@ def _learn(model: Model, embedded: bool, unlabelled: bool, sample: Sample, every
     if unlabelled and not embedded and len(lone) >= MIN_PAGES:
         names = {naming.name_of(page, record, rule.names) for page, record in lone}
         rule = structs.replace(rule, unlabelled=unlabelled_fields(lone, names))
-    is_by_labels = sample.facts is None and sample.like is None
-    confidence = (BY_LABELS if is_by_labels else BY_OTHER_SITES) - LONE_PAGE / len(pages)
+    confidence = (BY_LABELS if sample.is_by_labels else BY_OTHER_SITES) - LONE_PAGE / len(pages)
     values = [value for group in main for one in group.members for value in qualifying.worded_values(one, model)]
     return Learned(sample.site, rule, round(confidence, 3), values) if rule.parts else None
 
@@ -104,7 +108,7 @@ def _groups(
     model: Model, embedded: bool, sample: Sample, pages: list[Page], omit: str
 ) -> tuple[list[Group], list[Group], list[Page]]:
     """All groups of boxes, those that hold the records, and the pages that have them."""
-    found = candidates(pages, model.keys, omit, embedded)
+    found = candidates(pages, model.keys if sample.is_by_labels else (), omit, embedded)
     groups = groups_of(sorted(found, key=lambda one: (-len(attributes_in(one.box, model.seeds)), -len(one.box.keys))))
     if sample.type:
         main = joining.by_type(groups, sample.type)

@@ -6,7 +6,7 @@ from statistics import fmean, median
 from typing import Final
 
 from gleanery.miners.records import naming
-from gleanery.miners.records.candidates import MIN_PAGES, RECURRING, Candidate, Group
+from gleanery.miners.records.candidates import MIN_PAGES, NEAR, RECURRING, Candidate, Group
 from gleanery.miners.records.grouping import runs, values_of
 from gleanery.miners.records.model import QUERY_SIZE, Model, attributes_in, least_core, least_labels
 from gleanery.page.boxes import COLON
@@ -24,8 +24,6 @@ The boxes of albums, books and people share up to four labels in ten with those 
 """
 FAMILIAR: Final = 0.8
 """The share of a site's pages with a known value. Neighbouring kinds share some, as films and games do genres."""
-NEAR: Final = 80
-"""Texts between a record and a further box of it. In the measured sets, what lay further was about the site."""
 
 
 def by_labels(groups: Sequence[Group], model: Model, core: Mapping[str, Hashable]) -> tuple[list[Group], list[Page]]:
