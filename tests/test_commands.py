@@ -44,17 +44,17 @@ def corpus(tmp_path_factory):
 def test_table_on_a_folder_of_pages():
     done = run("table", SAMPLE / "pages", "--examples", EXAMPLES)
     found = table_of(done.stdout)
-    assert len(found) == 13
+    assert len(found) == 17
     assert list(found["Gannet Head"].values()) == [
         "Gannet Head",
         "Norra",
         "14 March 1854",
         "31 m",
         "18 nmi",
-        "",
         "White",
+        "",
     ]
-    assert done.stderr.startswith("13 rows from 4 sites. Filled: lighthouse 100%")
+    assert done.stderr.startswith("17 rows from 5 sites. Filled: lighthouse 100%")
 
 
 def test_the_same_bytes_whatever_the_hash_seed_and_the_workers(corpus, tmp_path):
@@ -107,12 +107,12 @@ def test_a_row_of_the_result_marks_itself_wrong(corpus, tmp_path):
         "\n".join([header, *(line for line in lines if "Long Skerry" in line)]), "utf-8"
     )
     names = [row.values["lighthouse"] for row in corpus.table(EXAMPLES, wrong=tmp_path / "wrong.csv")]
-    assert len(names) == 12 and "Long Skerry" not in names
+    assert len(names) == 16 and "Long Skerry" not in names
 
 
 def test_columns_and_types(corpus):
-    frame = corpus.table(EXAMPLES, columns="lighthouse, tower height,In service since", typed=True).to_polars()
-    assert frame.columns == ["lighthouse", "Tower height (m)", "In service since"]
+    frame = corpus.table(EXAMPLES, columns="lighthouse, height,First lit", typed=True).to_polars()
+    assert frame.columns == ["lighthouse", "Height (m)", "First lit"]
     assert frame.filter(pl.col("lighthouse") == "Tern Spit").row(0) == ("Tern Spit", 11, date(1931, 12, 9))
     with pytest.raises(gleanery.UsageError, match="no column 'Rang'; it has 'Range'"):
         corpus.table(EXAMPLES, columns="Rang")
@@ -144,7 +144,7 @@ def test_apply_reads_new_pages_and_names_a_redesigned_site(corpus, tmp_path):
     )
     (pages / "lights.example" / "new.html").write_text(new, "utf-8")
     done = run("apply", tmp_path / "patterns.json", pages)
-    assert table_of(done.stdout)["Puffin Isle"]["Tower height"] == "9 m"
+    assert table_of(done.stdout)["Puffin Isle"]["Height"] == "9 m"
     assert {line.split()[1] for line in done.stderr.splitlines() if line.startswith("Warning")} == {"faros.example"}
 
 

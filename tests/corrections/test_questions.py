@@ -63,7 +63,7 @@ def test_pages_are_chosen_by_address(questions, job):
     result = ask(include=["lights.example", "coast*.example/", "walkers", "nowhere"], exclude="fulmar")
     read = {url for row in result for url in urls(row)}
     assert read and not any("faros" in url or "fulmar" in url for url in read)
-    assert "Pages chosen by address: 17 of 27." in result.summary
+    assert "Pages chosen by address: 17 of 32." in result.summary
     assert any(line.startswith("--include 'nowhere' matches no page. Addresses look like ") for line in result.summary)
     assert len(ask(include="nowhere")) == 0
     with pytest.raises(UsageError, match="empty"):
@@ -78,7 +78,7 @@ def test_wrong_is_repeated_beside_a_corrections_file(sample, examples, tmp_path,
     words = ["rows", str(sample.path), str(examples), "--workers", "1", "--wrong", "a.csv", "--wrong", "b.csv"]
     assert CliRunner().invoke(app, [*words, "--corrections", "c.toml", "-o", "out.csv"]).exit_code == 0
     lines = Path("out.csv").read_text("utf-8-sig").splitlines()
-    assert len(lines) == 11 and not any(line.startswith(("Old", "Tern", "Kelp")) for line in lines)
+    assert len(lines) == 15 and not any(line.startswith(("Old", "Tern", "Kelp")) for line in lines)
     assert "replace the input" in str(CliRunner().invoke(app, [*words, "-o", "a.csv"]).exception)
 
 
@@ -157,9 +157,9 @@ def test_a_label_is_parted_from_its_column(questions, job):
     after = ask(corrections={"part": part})
     assert set(after.columns) == {*before.columns, "Altura"}
     [row] = named(after, "Tern Spit")
-    assert row.values["Altura"] == named(before, "Tern Spit")[0].values["Tower height"]
-    assert not row.values.get("Tower height")
-    again = ask(corrections={"part": part, "join": [{"columns": ["tower height", "Altura"]}]})
+    assert row.values["Altura"] == named(before, "Tern Spit")[0].values["Height"]
+    assert not row.values.get("Height")
+    again = ask(corrections={"part": part, "join": [{"columns": ["height", "Altura"]}]})
     assert cells(again) == cells(before)
 
 
