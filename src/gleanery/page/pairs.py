@@ -28,6 +28,9 @@ _NO_TEXT: Final = re.compile(r"(?<=\S) ?\[(?:\d{1,3}|[a-z])\]|\{\{.*?\}\}")
 """A footnote mark, or an expression that a script was to fill in."""
 _CONTROL: Final = re.compile(rf"[\s\[(…]*(?:{'|'.join(CONTROLS)})[\s\])»›>….]*$", re.IGNORECASE | re.MULTILINE)
 _LEFT_OVER: Final = re.compile(r"^[\s:：,;|·•、，；»]+|(?:[\s,;|·•、，；»]| /|(?<=[^\W\d]{3}) [–—])+$")
+_PLAIN: Final = re.compile(r"\w[^\n/|、\[{]*(?<=[\w.)%])")
+"""A text with nothing to split at or to trim, as most are."""
+_CONTROL_ENDS: Final = tuple(control[-3:] for control in CONTROLS)
 _YEAR_OF_DATE: Final = re.compile(r"\d, \d{4}\b")
 _SEPARATORS: Final = (LINE, MARKUP, "/", "|", "、")
 _SEPARATOR: Final = re.compile("[\n/|、]")
@@ -83,6 +86,7 @@ def label_text(text: str) -> str:
     return text.replace("|", "/") if is_label else ""
 
 
+@lru_cache(maxsize=2**15)
 def text_key(text: str, embedded: bool = False) -> str:
     """The key of the label that a text would be. In embedded data, `offers.price` is the thing's own `price`."""
     return loose_key(label_text(text.rpartition(".")[2] if embedded else text))
@@ -113,6 +117,8 @@ def members_of(page: Page, span: Span, omit: str = "") -> list[str]:
     if not span:
         return []
     found = _without_control(page.once(shown, span, omit), span)
+    if not found.edges and _PLAIN.fullmatch(found.text):
+        return [found.text]
     # A line in brackets remarks on the one before.
     text = found.text.replace("\n(", " (").replace("\n（", " （")
     # One dash between two elements may be a range. Several make a list.
@@ -120,11 +126,15 @@ def members_of(page: Page, span: Span, omit: str = "") -> list[str]:
         text = text.replace(" - ", " | ")
     edges = {edge for edge in found.edges if _may_part(text, edge)}
     parts = split(text, _SEPARATORS, edges) if edges or _SEPARATOR.search(text) else [text]
-    members = [member for part in parts if (member := _LEFT_OVER.sub("", _NO_TEXT.sub("", part))) not in "/&"]
+    members = [member for part in parts if (member := _trimmed(part)) not in "/&"]
     if "{{" in text and not any(map(str.isalnum, _NO_TEXT.sub("", text))):
         return []
     # A line that ends in a colon heads the members after it.
     return [member for member in members if member[-1] not in ":："] or members
+
+
+def _trimmed(member: str) -> str:
+    return member if _PLAIN.fullmatch(member) else _LEFT_OVER.sub("", _NO_TEXT.sub("", member))
 
 
 def _may_part(text: str, edge: int) -> bool:
@@ -137,6 +147,8 @@ def _may_part(text: str, edge: int) -> bool:
 
 def _without_control(found: Shown, span: Span) -> Shown:
     """Less a final link such as "more". A link that is the whole value is a value, whatever it says."""
+    if not found.text.rstrip(" \n])»›>….")[-3:].lower().endswith(_CONTROL_ENDS):
+        return found
     control = _CONTROL.search(found.text, max(0, len(found.text) - LONGEST_LABEL))
     if control and control.start() and control.end() == len(found.text):
         elements = (node for node in span if type(node) is Element)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from gleanery.corpus.shard import Shard
@@ -21,6 +21,7 @@ from gleanery.miners.schema import Schema
 from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE, Findings, Pattern, Row, members
 from gleanery.spool import Spool
+from gleanery.table import list_fields
 from gleanery.table.assembly import layout_of
 from gleanery.table.revising import Revise, revised_table
 from gleanery.table.statements import statements_of
@@ -71,6 +72,8 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
     del asked
     # With no page about any of the names, the names are the table.
     own = listed if described.rows or listed.rows or not named.rows else named
+    fields = list_fields.learn(listed, described.rows, shards, executor)
+    own = replace(own, rows=list_fields.added(own, fields, shards, executor)) if fields else own
     statements, loose = statements_of(described.rows, own.rows)
     table = revised_table(
         question.revise, statements, loose, own.rows, own.columns, labels, question.schema, question.merge
@@ -81,12 +84,16 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
     return replace(
         table,
         summary=summary + table.summary,
-        patterns=[*listed.patterns, *described.patterns, *table.patterns],
+        patterns=[*listed.patterns, *described.patterns, *_with_list_fields(table.patterns, fields)],
         growth=[*(min(count, len(table.rows)) for count in listed.growth or described.growth), len(table.rows)],
         queries=[query for query in queries if query],
         warnings=[*listed.warnings, *described.warnings],
         explanation=[*listed.explanation, *described.explanation],
     )
+
+
+def _with_list_fields(layout: Sequence[Pattern], fields: list_fields.ListFields) -> list[Pattern]:
+    return [replace(layout[0], rule=to_builtins(replace(layout_of(layout), list_fields=fields)))]
 
 
 def _spooled(found: Findings) -> Findings:
@@ -126,13 +133,15 @@ def apply(
     of_rows, of_records = ([pattern for pattern in patterns if pattern.job == job] for job in ("rows", "records"))
     listed = _spooled(rows.apply(of_rows, shards, executor)) if of_rows else _NOTHING
     described = records.apply(of_records, shards, executor) if of_records else _NOTHING
+    if layout.list_fields:
+        listed = replace(listed, rows=list_fields.added(listed, layout.list_fields, shards, executor))
     statements, loose = statements_of(described.rows, listed.rows)
     table = revised_table(revise, statements, loose, listed.rows, layout.own, (), layout.schema(), merge)
     columns = list(dict.fromkeys((*layout.columns, *table.columns)))
     return replace(
         table,
         columns=columns,
-        patterns=[*listed.patterns, *described.patterns, *table.patterns],
+        patterns=[*listed.patterns, *described.patterns, *_with_list_fields(table.patterns, layout.list_fields)],
         growth=[len(table.rows)],
         warnings=[*listed.warnings, *described.warnings],
     )

@@ -14,6 +14,7 @@ from gleanery.miners.schema import Attribute, Label, Schema, discover
 from gleanery.results import Findings, Method, Pattern, Row, cell, members
 from gleanery.spool import Spool, mapped
 from gleanery.table.columns import split_by_number
+from gleanery.table.list_fields import ListFields
 from gleanery.table.merging import Thing, merged_rows, things_of, unmerged
 from gleanery.table.statements import Mention, Statement, users_columns
 from gleanery.table.voting import Election
@@ -24,12 +25,13 @@ JOB: Final = "table"
 _LISTED: Final = 8
 
 
-class Layout(msgspec.Struct, frozen=True):
+class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     """The `rule` of a table's pattern: its columns in order, and each site's labels for them."""
 
     columns: list[str]
     own: list[str]
     labels: dict[str, dict[str, str]]
+    list_fields: ListFields = {}
 
     def schema(self) -> Schema:
         """The same, as decisions that hold."""

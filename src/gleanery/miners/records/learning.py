@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Final, NamedTuple
 
 from msgspec import structs
@@ -13,9 +14,10 @@ from gleanery.miners.records.candidates import MIN_PAGES, Group, candidates, gro
 from gleanery.miners.records.model import Model, attributes_in
 from gleanery.miners.records.reading import Reader
 from gleanery.miners.records.rules import Part, Rule
-from gleanery.miners.records.unlabelled import unlabelled_fields
+from gleanery.miners.records.unlabelled import ALIGNED_CARDS, cards_of, of_cards, of_pages
 from gleanery.page.pairs import Pair, first_text, loose_key
 from gleanery.page.view import Page, holder, sources_of
+from gleanery.templates.items import Item
 from gleanery.templates.selectors import classes_of, tag_of
 
 BY_LABELS: Final = 0.95
@@ -92,16 +94,26 @@ def _learn(model: Model, embedded: bool, unlabelled: bool, sample: Sample, every
     parts = [*(_part(group, pages, False) for group in main), *(_part(group, pages, True) for group in further)]
     rule = Rule(tuple(part for part in parts if part.labels), omit=omit, embedded=embedded)
     reader = Reader(rule)
-    lone = [(page, found[0]) for page in pages if len(found := reader.records(page)) == 1]
+    records = {page: reader.records(page) for page in pages}
+    lone = [(page, found[0]) for page, found in records.items() if len(found) == 1]
     ranked = naming.ranked_sources(lone)
     first = [naming.LABEL] if embedded or not ranked else []
     rule = structs.replace(rule, names=tuple(dict.fromkeys((*first, *ranked, *naming.OWN_SOURCES))))
-    if unlabelled and not embedded and len(lone) >= MIN_PAGES:
+    if unlabelled and not embedded:
         names = {naming.name_of(page, record, rule.names) for page, record in lone}
-        rule = structs.replace(rule, unlabelled=unlabelled_fields(lone, names))
+        cards = [card for page, found in records.items() if len(found) > 1 for card in _cards(page, found)]
+        rule = structs.replace(rule, unlabelled=of_pages(lone, names), on_cards=of_cards(cards))
     confidence = (BY_LABELS if sample.is_by_labels else BY_OTHER_SITES) - LONE_PAGE / len(pages)
     values = [value for group in main for one in group.members for value in qualifying.worded_values(one, model)]
     return Learned(sample.site, rule, round(confidence, 3), values) if rule.parts else None
+
+
+def _cards(page: Page, records: list[list[Pair]]) -> Iterator[tuple[Item, list[str]]]:
+    """The element of each of a page's first records, with the texts that the record has."""
+    for card, earlier, record in islice(zip(cards_of(page, records), [[], *records], records, strict=False), ALIGNED_CARDS):
+        if card is not None:
+            name = naming.name_of(page, record, naming.OWN_SOURCES, earlier) or ""
+            yield card, [name, *(member for pair in record for member in pair.members)]
 
 
 def _groups(

@@ -130,7 +130,7 @@ def further(groups: Sequence[Group], main: Sequence[Group], pages: Sequence[Page
         return
     least = max(min(2, len(pages)), RECURRING / 2 * len(pages))
     others = [group for group in groups if group not in main and len(taken.keys() & group.pages.keys()) >= least]
-    scores = {group: score("further box", features(group, taken, model)) for group in others}
+    scores = {group: _score(group, taken, model) for group in others}
     for group in sorted(others, key=lambda group: -scores[group]):
         own = [one for one in group.members if one.page in taken]
         if scores[group] > 0 and 2 * sum(any(map(one.overlaps, taken[one.page])) for one in own) < len(own):
@@ -139,18 +139,30 @@ def further(groups: Sequence[Group], main: Sequence[Group], pages: Sequence[Page
                 taken[one.page].append(one)
 
 
-def features(group: Group, main: Mapping[Page, list[Candidate]], model: Model) -> Features:
-    """What speaks for and against a group's belonging to the records in `main`."""
+def _score(group: Group, main: Mapping[Page, list[Candidate]], model: Model) -> float:
+    """Above 0 if a group belongs to the records in `main`."""
     own = [(found, main[page]) for page, found in group.pages.items() if main.get(page)]
+    features = _features(group, own, len(main), model)
+    # These take longest and can only count against a group, so one that has failed is spared them.
+    if score("further box", features) > 0:
+        titles = {_own_title(found[0]) for found, _ in own} - {""}
+        features["contradicts the main box"] = fmean(_contradicts(found[0], others) for found, others in own)
+        features["has its own title"] = 2 * len(titles) > len(own) > 1
+    return score("further box", features)
+
+
+def _features(
+    group: Group, own: Sequence[tuple[list[Candidate], list[Candidate]]], pages: int, model: Model
+) -> Features:
+    """`own` has the group's boxes and the record's, for each of the `pages` that has both."""
     firsts = [(found[0], others) for found, others in own]
     pairs = [pair for one, _ in firsts for pair in one.filled]
     usual = {key for key, texts in group.values.items() if len(texts) > 1}
     distance = median(min(map(one.distance, others)) for one, others in firsts)
-    titles = {_own_title(one) for one, _ in firsts} - {""}
     return {
-        "values vary": group.variety if len(main) > 1 else 0,
+        "values vary": group.variety if pages > 1 else 0,
         "labels recur": fmean(pair.key in usual for pair in pairs),
-        "on every page": len(own) / len(main),
+        "on every page": len(own) / pages,
         "near": max(0, 1 - (distance / NEAR) ** 2),
         "marked up like the main box": fmean(any(_are_twins(one.box, x.box) for x in others) for one, others in firsts),
         "labels are set off": fmean(is_set_off(one) for one, _ in firsts),
@@ -164,8 +176,6 @@ def features(group: Group, main: Mapping[Page, list[Candidate]], model: Model) -
         "labels have numbers": fmean(any(map(str.isdigit, pair.path[0])) for pair in pairs),
         "labels are links": fmean(one.box.mark != COLON and _is_linked(one) for one, _ in firsts),
         "repeats on a page": fmean(len(found) > 1 or len(list(runs(found[0].box.pairs))) > 1 for found, _ in own),
-        "contradicts the main box": fmean(_contradicts(one, others) for one, others in firsts),
-        "has its own title": 2 * len(titles) > len(own) > 1,
     }
 
 

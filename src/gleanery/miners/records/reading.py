@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, NamedTuple
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from gleanery.corpus.shard import Shard
-from gleanery.miners.records import naming
+from gleanery.miners.records import naming, unlabelled
 from gleanery.miners.records.grouping import records_of
 from gleanery.miners.records.model import QUERY_SIZE, attributes_in, least_core, least_labels
 from gleanery.miners.records.rules import Part, Rule, rule_of
@@ -16,7 +16,7 @@ from gleanery.page.pairs import Box, Pair, loose_key, text_key
 from gleanery.page.places import place_of
 from gleanery.page.view import Page, holder, pages_of
 from gleanery.results import Evidence, Pattern, Place, Value, cell
-from gleanery.templates.items import whole_page
+from gleanery.templates.items import Item, whole_page
 from gleanery.text.vocabularies import MENUS
 
 NAME: Final = "name"
@@ -59,15 +59,15 @@ class Reader:
     def read(self, number: int, page: Page, pattern: str) -> Iterator[Stated]:
         """The records of a page, with their names and places."""
         found, info = self.records(page), page.info
-        for earlier, record in zip([[], *found], found, strict=False):
+        fields = self.rule.on_cards if len(found) > 1 else self.rule.unlabelled
+        for earlier, record, item in zip([[], *found], found, _items(page, found, bool(fields)), strict=False):
             sources = naming.OWN_SOURCES if len(found) > 1 else self.rule.names
             values, places = _cells(page, record)
             labels = tuple(dict.fromkeys(label.partition(" | ")[0] for label in values))
             values = {NAME: naming.name_of(page, record, sources, earlier), **values}
-            for name, field in self.rule.unlabelled.items() if len(found) == 1 else ():
-                members, spans = field.read(page.once(whole_page, False))
-                if members and name not in values:
-                    values[name], places[name] = cell(list(members)), place_of(page, spans[0], members)
+            for name, value, place in unlabelled.read(fields, item) if item else ():
+                if name not in values:
+                    values[name], places[name] = value, place
             evidence = Evidence(info.url, values, info.site, info.id, info.date, pattern, places, self._synonyms)
             keys = {pair.key for pair in record if pair.members}
             yield Stated(number, evidence, 1 - len(keys - self._known) / len(keys), labels)
@@ -83,20 +83,28 @@ class Reader:
     def _led_to(self, page: Page, part: Part, keys: frozenset[str]) -> list[Box]:
         boxes = page.once(Boxes, self.rule.omit)
         found: dict[int, Box] = {}
-        for key, element, text in page.once(_possible_labels, part.selector, self.rule.embedded):
-            if key in keys and page.hidden_by(element) is None and element.closest(MENUS) is None:
-                box = boxes.at(text, part.layout)
-                found |= {id(box): box} if box else {}
+        tables: set[Element | None] = set()
+        for element in (page.embedded if self.rule.embedded else page.root).select(part.selector):
+            # All the labels of a table lead to the same box.
+            if tables and element.closest("table") in tables:
+                continue
+            for text in own_texts(element):
+                is_known = text_key(text.data, self.rule.embedded) in keys
+                if is_known and _is_seen(page, element) and (box := boxes.at(text, part.layout)):
+                    found[id(box)] = box
+                    tables.update([box.element] if part.layout != "text" else ())
         return list(found.values())
 
     def _fits(self, box: Box, part: Part, known: frozenset[str]) -> bool:
         """Whether most of a box's labels are the part's, or enough of them the user's."""
-        keys, given = box.keys, len(attributes_in(box, self._given))
+        keys = box.keys
+        is_known = len(keys & known) >= max(1 if part.further else min(2, len(known)), OWN_SHARE * len(keys), 1)
+        if is_known and part.layout != "header":
+            return True
+        given = len(attributes_in(box, self._given))
         # A box may lack any field. A table that lacks the user's columns lists something else.
         if part.layout == "header" and given < least_core(len({self._given[k] for k in known & self._given.keys()})):
             return False
-        least = 1 if part.further else min(2, len(known))
-        is_known = len(keys & known) >= max(least, OWN_SHARE * len(keys), 1)
         return is_known or given >= least_labels(len(self.rule.given)) > 0
 
     def _is_wanted(self, record: list[Pair]) -> bool:
@@ -107,9 +115,15 @@ class Reader:
         return known >= (max(QUERY_SIZE, len(keys) - 1) if lacks else max(1, min(2, len(self._known))))
 
 
-def _possible_labels(page: Page, selector: str, embedded: bool) -> list[tuple[str, Element, Text]]:
-    elements = (page.embedded if embedded else page.root).select(selector)
-    return [(text_key(text.data, embedded), element, text) for element in elements for text in own_texts(element)]
+def _is_seen(page: Page, element: Element) -> bool:
+    return page.hidden_by(element) is None and element.closest(MENUS) is None
+
+
+def _items(page: Page, records: list[list[Pair]], has_fields: bool) -> Sequence[Item | None]:
+    """Where each record's unlabelled fields are looked for."""
+    if not has_fields:
+        return [None] * len(records)
+    return unlabelled.cards_of(page, records) if len(records) > 1 else [page.once(whole_page, False)]
 
 
 def read_shard(task: tuple[Shard, list[int], Mapping[str, Sequence[Pattern]]]) -> list[Stated]:

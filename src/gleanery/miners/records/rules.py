@@ -43,6 +43,8 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     embedded: bool = False
     unlabelled: dict[str, Field] = {}
     """Fields with no label on the page, by the name that they are given."""
+    on_cards: dict[str, Field] = {}
+    """The same for a page of several records, in the element that holds one."""
 
 
 def pattern_of(site: str, rule: Rule, confidence: float, round: int) -> Pattern:

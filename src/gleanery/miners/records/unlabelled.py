@@ -1,60 +1,175 @@
-"""The fields that a template fills beside its labelled facts, such as a price, a picture or a link."""
+"""The fields that a template fills beside those already read, such as a price, a picture or a link."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import takewhile
 from statistics import median
 from typing import Final
 
+from turbohtml import Element, Node
+
 from gleanery.page.attributes import IMAGE
+from gleanery.page.labels import is_marked
 from gleanery.page.pairs import Pair
+from gleanery.page.places import place_of
 from gleanery.page.view import Page, ancestors, holder
+from gleanery.results import Place, Value, cell
 from gleanery.templates.alignment import AlignedField, align
 from gleanery.templates.fields import Field
-from gleanery.templates.items import whole_page
+from gleanery.templates.items import Item, whole_page
+from gleanery.templates.locators import Locator
 from gleanery.templates.names import column_names
 from gleanery.templates.profiles import look
+from gleanery.templates.selectors import ANY_HEADING, marks_of
+from gleanery.text.keys import exact_key
+from gleanery.text.vocabularies import BLOCK_TAGS
 
-ALIGNED_PAGES: Final = 6
+ALIGNED_PAGES: Final = 5
+ALIGNED_CARDS: Final = 24
+LEAST_ITEMS: Final = 3
+"""Two items agree by chance too often to show what their template fills."""
 WELL_FILLED: Final = 0.8
-"""The share of the pages that have a value."""
+"""The share of the items that have a value."""
 NEAR: Final = 60
 """Elements between a field and the page's name or its facts. Further off are other things' cards."""
+PROSE: Final = 100
+"""Characters. A link or a bold word in a longer block is part of a sentence."""
+
+_UNNAMED: Final = ("text", "number", "amount")
 
 
-def unlabelled_fields(found: Sequence[tuple[Page, Sequence[Pair]]], names: Collection[str | None]) -> dict[str, Field]:
-    """By a readable name, the nearest such field of each kind. `found` has pages with one record, called `names`."""
+def of_pages(found: Sequence[tuple[Page, Sequence[Pair]]], names: Collection[str | None]) -> dict[str, Field]:
+    """By a readable name, the fields near the record of pages that have one. `names` are those of the records."""
     found = found[:ALIGNED_PAGES]
+    if len(found) < LEAST_ITEMS:
+        return {}
     aligned = align([page.once(whole_page, False) for page, _ in found], is_list=False)
-    distances = (
-        (_distance(one, found), one) for one in aligned if _is_wanted(one) and one.cells[one.first][0] not in names
-    )
-    near = [one for distance, one in sorted(distances, key=lambda entry: entry[0]) if distance <= NEAR]
-    fields: dict[str, AlignedField] = {}
-    for one in near:
-        is_price = look(one.cells[one.first][0]).kind == "money"
-        name = "price" if is_price else column_names([one], key=-1)[0]
-        if not any(one.cells == other.cells for other in fields.values()):
-            fields.setdefault(name, one)
-    # A text that nothing names is as likely to be a caption or a remark.
-    return {name: one.field for name, one in fields.items() if name not in ("text", "number", "amount")}
+    wanted = [one for one in aligned if not one.field.locator.label and _is_a_value(one) and _is_the_pages_own(one)]
+    taken = [_nodes(record) for _, record in found]
+    fresh = [one for one in wanted if one.cells[one.first][0] not in names and not _overlaps(one, taken)]
+    distances = sorted(((_distance(one, found), one) for one in fresh), key=lambda entry: entry[0])
+    return _by_name([(_name(one), one) for distance, one in distances if distance <= NEAR])
 
 
-def _is_wanted(one: AlignedField) -> bool:
+def of_cards(cards: Sequence[tuple[Item, Collection[str]]], labelled: bool = False) -> dict[str, Field]:
+    """By a readable name, the fields of a list's items. Each item comes with the texts already read in it."""
+    if len(cards) < LEAST_ITEMS:
+        return {}
+    items, texts = zip(*cards[:: -(-len(cards) // ALIGNED_CARDS)], strict=True)
+    aligned = align(items, is_list=True)
+    with_label = [one for one in aligned if _has_a_label(one, items)]
+    taken = [{node for one in with_label for node in one.spans[n]} for n in range(len(items))]
+    others = [one for one in aligned if _is_a_value(one) and (one.field.cut.resolve or not _overlaps(one, taken))]
+    named = [(one.label, one) for one in with_label if labelled] + [(_name(one), one) for one in others]
+    return _by_name([(name, one) for name, one in named if not _repeats(one, texts)])
+
+
+def cards_of(page: Page, records: Sequence[Sequence[Pair]]) -> list[Item | None]:
+    """For each of a page's records, the largest element that holds it and no other, if there is one."""
+    around = [list(ancestors(next(pair for pair in record if pair.members).span[0])) for record in records]
+    held = Counter(element for own in around for element in own)
+    alone = (list(takewhile(lambda element: held[element] == 1, own)) for own in around)
+    return [Item(page, own[-1], (own[-1],)) if own else None for own in alone]
+
+
+def read(fields: Mapping[str, Field], item: Item) -> Iterator[tuple[str, Value, Place]]:
+    """The name, value and place of each field that the item fills."""
+    for name, field in fields.items():
+        members, spans = field.read(item)
+        if members:
+            yield name, cell(list(members)), place_of(item.page, spans[0], members)
+
+
+def _element(one: AlignedField) -> Element:
+    return holder(one.spans[one.first][0])
+
+
+def _is_a_value(one: AlignedField) -> bool:
+    """Whether a field is well filled, varies, and is neither part of a sentence nor a wrapper of other fields."""
+    locator, element = one.field.locator, _element(one)
+    is_first = not (locator.embedded or locator.struck or locator.nth) and locator.count == "one"
+    if not (is_first and locator.attribute in ("", IMAGE, "href") and one.fill >= WELL_FILLED and one.variety > 1 / 2):
+        return False
+    block = next(other for other in (element, *ancestors(element)) if other.tag in BLOCK_TAGS)
+    return block == element or element.tag == "img" or block.tag != "p" or len(block.text.strip()) <= PROSE
+
+
+def _is_the_pages_own(one: AlignedField) -> bool:
+    """A heading is the name or a section's title. A link is the page's own if its words are constant: "Website"."""
+    if one.field.locator.attribute == "href":
+        words = {span[0].text.strip() for span in one.spans if span}
+        return len(words) == 1 and any(words)
+    element = _element(one)
+    is_price = look(one.cells[one.first][0]).kind == "money"
+    return element.closest("h1, head") is None and (is_price or element.closest(ANY_HEADING) is None)
+
+
+def _has_a_label(one: AlignedField, items: Sequence[Item]) -> bool:
     locator = one.field.locator
-    is_plain = not (locator.label or locator.embedded or locator.struck or locator.nth) and locator.count == "one"
-    return is_plain and locator.attribute in ("", IMAGE, "href") and one.fill >= WELL_FILLED and one.variety > 1 / 2
+    if not one.label or locator.side != "before":
+        return bool(one.label) and locator.side == "header"
+    is_bold_name = one.fill < 1 / 2 and sum(map(bool, one.cells)) < LEAST_ITEMS
+    return not is_bold_name and any(map(is_marked, items[one.first].labels(locator.label_selector)[locator.label]))
+
+
+def _nodes(record: Sequence[Pair]) -> set[Node]:
+    return {node for pair in record for node in (pair.label, *pair.span)}
+
+
+def _overlaps(one: AlignedField, taken: Sequence[set[Node]]) -> bool:
+    """Whether a field is inside or around the nodes that are taken in its item."""
+    return any(
+        not nodes.isdisjoint((span[0], *span[0].ancestors, *span[0].descendants))
+        for span, nodes in zip(one.spans, taken, strict=True)
+        if span
+    )
+
+
+def _repeats(one: AlignedField, texts: Sequence[Collection[str]]) -> bool:
+    """Whether most of a field's values are, or contain, a text that was read in the same item."""
+    values = ((exact_key(" ".join(own)), known) for own, known in zip(one.cells, texts, strict=True) if own)
+    is_address = one.field.cut.resolve
+    found = [
+        any(key == value or (not is_address and len(key) > 3 and key in value) for key in map(exact_key, known))
+        for value, known in values
+    ]
+    return 2 * sum(found) > len(found)
 
 
 def _distance(one: AlignedField, found: Sequence[tuple[Page, Sequence[Pair]]]) -> float:
-    """How far a field usually is from the record. What is in the record, or in a heading, is already read."""
-    distances = []
-    for span, (page, record) in zip(one.spans, found, strict=True):
-        if span:
-            element = holder(span[0])
-            around = {element, *ancestors(element)}
-            nodes = [node for pair in record for node in (pair.label, *pair.span)]
-            holds = any(element in node.ancestors for node in nodes)
-            if holds or not around.isdisjoint(nodes) or any(e.tag in ("h1", "head") for e in around):
-                return float("inf")
-            marks = [*page.root.select("h1")[:1], holder(nodes[0]), holder(nodes[-1])]
-            distances.append(min(abs(page.position(element) - page.position(mark)) for mark in marks))
-    return median(distances)
+    """How many elements usually lie between a field and the main heading or the record."""
+    return median(
+        min(
+            abs(page.position(holder(span[0])) - page.position(holder(mark)))
+            for mark in (page.once(_main_heading) or record[0].label, record[0].label, record[-1].label)
+        )
+        for span, (page, record) in zip(one.spans, found, strict=True)
+        if span
+    )
+
+
+def _main_heading(page: Page) -> Element | None:
+    return page.root.select_one("h1")
+
+
+def _name(one: AlignedField) -> str:
+    """The field's name, or "" if nothing names it: such a text is as likely to be a caption or a remark."""
+    element, attribute = _element(one), one.field.locator.attribute
+    if not attribute and look(one.cells[one.first][0]).kind == "money":
+        return "price"
+    name = column_names([one._replace(field=Field(Locator(attribute=attribute)), label="")], key=-1)[0]
+    # The class of an element that holds much else says nothing of this one.
+    is_borrowed = not marks_of(element) and holder(element.parent or element).text.strip() != element.text.strip()
+    return "" if name in _UNNAMED or (is_borrowed and not attribute and name != "date") else name
+
+
+def _by_name(named: Sequence[tuple[str, AlignedField]]) -> dict[str, Field]:
+    """The first field of each name, less those that repeat or only hold another."""
+    kept: dict[str, AlignedField] = {}
+    texts = [one for name, one in named if name and not one.field.locator.attribute]
+    for name, one in named:
+        is_plain = not (one.label or one.field.locator.attribute or name == "price")
+        holds_another = is_plain and any(_element(one) in _element(other).ancestors for other in texts)
+        if name and not holds_another and not any(one.cells == other.cells for other in kept.values()):
+            kept.setdefault(name, one)
+    return {name: one.field for name, one in kept.items()}
