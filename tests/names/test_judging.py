@@ -148,14 +148,6 @@ def test_examples_settle_an_ambiguous_type(names):
     assert names(pages, "languages", like=("Welsh",)) == {"Basque", "Welsh", "Breton"}
 
 
-def test_a_wrong_name_stays_out_and_counts_against_its_list(find, names):
-    pages = [CUED, f"<h2>Rivers</h2>{items('Zenda', 'Hentz', 'Sapt')}"]
-    assert "Hentz" in names(pages, "rivers")
-    assert names(pages, "rivers", wrong=("zenda",)) == set(RIVERS)
-    assert "Zenda" not in names(pages, "rivers", wrong=("zenda",), min_confidence=0)
-    assert names(CUED, "rivers", wrong=("Melk",), method="paper") == set(RIVERS) - {"Melk"}
-
-
 ADDONS = (*(f"{tree}_tool" for tree in ("ash", "elm", "fir", "oak", "yew", "box", "fig", "bay", "gum", "may")), "xml2")
 ADDONS += ("uuid-ossp", "hstore")
 

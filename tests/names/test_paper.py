@@ -137,7 +137,6 @@ def test_the_preset_runs_with_the_default_method_too(find):
         (Question("  ?"), "needs a letter"),
         (Question("rivers", preset=True), "its own types"),
         (Question("rivers", ("Melk",), "paper"), "no examples"),
-        (Question(like=("Melk",), wrong=("melk",)), "both"),
     ],
 )
 def test_a_senseless_question_is_refused(question, cause):

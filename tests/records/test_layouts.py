@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 from records.people import LAYOUTS, TABLE, facts, page, people, person, site, values
 
@@ -221,7 +223,25 @@ def test_a_label_that_another_follows_at_once_heads_it(ask):
     assert found["Taxes | Owed | Land"] == "2" and found["Taxes | Paid | Town"] == "1"
 
 
+def with_traits(count):
+    return person(0) | {f"Trait {''.join(chr(97 + int(d)) for d in str(n))}x": f"{n} g" for n in range(count)}
+
+
 @pytest.mark.parametrize("layout", ["th and td", "definition list", "bold lines", "plain paragraphs", "spans"])
 def test_a_page_with_thousands_of_labels(ask, layout):
-    record = person(0) | {f"Trait {''.join(chr(97 + int(d)) for d in str(n))}x": f"{n} g" for n in range(2000)}
+    record = with_traits(2000)
     assert values(ask(site([record], LAYOUTS[layout]))) == [record]
+
+
+@pytest.mark.parametrize("layout", ["th and td", "definition list", "bold lines", "flat boxes"])
+def test_memory_is_linear_in_a_pages_labels(ask, layout):
+    def peak(count):
+        tracemalloc.start()
+        try:
+            assert len(ask(site([with_traits(count)], LAYOUTS[layout])).columns) > count
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(10)  # What a first run imports is no part of the measure.
+    assert peak(1200) < 6 * peak(300)

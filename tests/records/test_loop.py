@@ -317,3 +317,34 @@ def test_a_type_alone_finds_embedded_items_with_their_nested_properties(ask):
 
     found = values(ask({f"https://shop.example/{n}": lamp(n) for n in range(3)}, [], type="products"))
     assert [(r["name"], r["sku"], r["price"]) for r in found] == [(f"Lamp {n}", f"S{n}", f"{n}.50") for n in range(3)]
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<nav><dl><dt>Born<dd>{0} today<dt>Occupation<dd>Trade {0}<dt>Height<dd>{0} tallest</dl></nav>",
+        "<aside><h3>News</h3><p><b>Fair {0} opens:</b> stalls<p><b>Mill {0} shuts:</b> jobs lost</aside>",
+    ],
+)
+def test_menus_and_news_stay_out(ask, box):
+    pages = {url: html.replace("@", box.format(n)) for n, (url, html) in enumerate(site(people(6), after="@").items())}
+    assert values(ask(pages)) == people(6)
+
+
+def test_a_side_tables_title_is_not_the_name(ask):
+    pages = {
+        f"https://who.example/{n}": f"<title>{r['name']} | Who</title><aside><table><tr><th>Title<td>Memoir {n}"
+        f"<tr><th>Pages<td>{n}00</table></aside><h1>{r['name']}</h1>{TABLE(facts(r))}"
+        for n, r in enumerate(people(6))
+    }
+    assert [r["name"] for r in values(ask(pages))] == [r["name"] for r in people(6)]
+
+
+def test_what_any_thing_embeds_leads_to_no_other_kind(ask):
+    def described(n, kind, own):
+        data = {"@type": kind, "name": f"{kind} {n}", "description": f"No. {n}", "image": f"{n}.png", "url": f"/{n}"}
+        return f"<script type='application/ld+json'>{json.dumps(data | own)}</script><p>Loading"
+
+    pages = {f"https://app.example/{n}": described(n, "Person", facts(person(n))) for n in range(4)}
+    pages |= {f"https://cook.example/{n}": described(n, "Recipe", {"yield": str(n)}) for n in range(4)}
+    assert {row.evidence[0].site for row in ask(pages).rows} == {"app.example"}

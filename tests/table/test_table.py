@@ -139,3 +139,34 @@ def test_well_filled_fields_with_no_label_are_kept_under_readable_names(ask, sha
     assert (row["price"], row["image"]) == ("$1929.50", "https://a.example/1929.jpg")
     assert len(found.columns) == 7
     assert by_name(table.apply(found.patterns, shards_of(pages), executor))["Heron Leap"].values == row
+
+
+def test_parts_of_prose_and_links_to_other_things_are_no_fields(ask):
+    prose = f"<p>It is <a class=ref href='/{{town}}'>near {{town}}</a>. {'It is old and strong. ' * 6}</p>"
+    pages = details("a.example", f"{FIRST}<div class=page-output>{prose}<div>End</div></div>", BRIDGES[:8])
+    assert ask(pages, labels=("engineer", "length", "town")).columns == ["name", "engineer", "length", "town", "Opened"]
+
+
+CARD = "<li><img src='/{year}.jpg'><h3><a href='/b/{year}'>{name}</a></h3>%s<p class=cost>${year}.50</p>"
+ON_CARD = {"price": "$1929.50", "image": "https://d.example/1929.jpg", "link": "https://d.example/b/1929"}
+
+
+def test_a_lists_other_fields_are_kept_beside_the_examples(ask, shards_of, executor):
+    pages = listing("d.example", CARD % "<p><i>{engineer}</i></p><p><b>Town:</b> {town}</p>", "<ul>{}</ul>")
+    found = ask(pages, examples=EXAMPLES)
+    expected = {"bridge": "Heron Leap", "designer": "Ada Brandt", "Town": "Holt", **ON_CARD}
+    assert by_name(found)["Heron Leap"].values == expected
+    assert by_name(table.apply(found.patterns, shards_of(pages), executor))["Heron Leap"].values == expected
+
+
+def test_a_tables_other_columns_are_kept_beside_the_examples(ask):
+    head = "<table><tr><th>Bridge<th>Engineer<th>Span{}</table>"
+    found = ask(listing("d.example", "<tr><td>{name}<td>{engineer}<td>{length}", head), examples=EXAMPLES)
+    assert by_name(found)["Heron Leap"].values == {"bridge": "Heron Leap", "designer": "Ada Brandt", "Span": "379 m"}
+
+
+def test_cards_with_labels_keep_their_unlabelled_fields(ask):
+    facts = "<dl><dt>Engineer<dd>{engineer}<dt>Town<dd>{town}<dt>Span<dd>{length}</dl>"
+    found = ask(listing("d.example", CARD % facts, "<ul>{}</ul>"), labels=("Engineer", "Town", "Span"))
+    labelled = {"name": "Heron Leap", "Engineer": "Ada Brandt", "Town": "Holt", "Span": "379 m"}
+    assert by_name(found)["Heron Leap"].values == labelled | ON_CARD

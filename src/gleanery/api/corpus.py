@@ -123,6 +123,7 @@ class Corpus:
         labels: str | Sequence[str],
         *,
         type: str | None = None,
+        alike: bool = True,
         method: Method = "default",
         columns: str | Sequence[str] = (),
         min_fill: float = 0,
@@ -135,12 +136,15 @@ class Corpus:
         save_patterns: str | Path | None = None,
         **search: Unpack[SearchOptions],
     ) -> Result:
-        """Every labelled fact of every thing that has such labels. `|` joins a label's synonyms."""
+        """Every labelled fact of every thing that has such labels. `|` joins a label's synonyms.
+
+        Without `alike`, a site must share labels or things with another.
+        """
         from gleanery.miners.records import Question, mine
 
         arguments.check(method, min_confidence)
         steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
-        question = Question(arguments.several(labels), type, method, min_confidence)
+        question = Question(arguments.several(labels), type, method, min_confidence, alike=alike)
         counts: list[int] = []
 
         def miner(shards: list[Shard], executor: Executor) -> Findings:
@@ -183,8 +187,8 @@ class Corpus:
         steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
         table, edited = None if examples is None else steering.teach(examples, key), arguments.loaded_schema(schema)
         rows = None if table is None else arguments.rows_question(table, key, None, "default", min_confidence, alike)
-        decided = arguments.decisions(edited)
-        question = Question(rows, type, arguments.several(labels), decided, min_confidence, merge, steering.revise())
+        decided, revise = arguments.decisions(edited), steering.revise()
+        question = Question(rows, type, arguments.several(labels), decided, min_confidence, merge, revise, alike)
         saving: _Saving = ("table", save_patterns)
         return self._ask(partial(mine, question), steering, [table, edited], search, saving, columns, typed, min_fill)
 

@@ -50,4 +50,4 @@ MinFill = Annotated[
 ]
 NoMerge = Annotated[bool, Option("--no-merge", help="Give a row for each record, under the merged columns.")]
 Explain = Annotated[bool, Option("--explain", help="Also print what was learned and rejected, with the scores.")]
-NoAlike = Annotated[bool, Option("--no-alike", help="Read only the sites that share rows with the examples' site.")]
+NoAlike = Annotated[bool, Option("--no-alike", help="Leave out the sites that would join by likeness alone.")]

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gleanery.cli.options import Columns, Labels, MethodOption, MinFill, SavePatterns, Typed, TypeOption
+from gleanery.cli.options import Columns, Labels, MethodOption, MinFill, NoAlike, SavePatterns, Typed, TypeOption
 from gleanery.cli.question import question
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ def records(
     corpus: "Corpus",
     labels: Labels = None,
     type: TypeOption = None,
+    no_alike: NoAlike = False,
     method: MethodOption = "default",
     columns: Columns = None,
     min_fill: MinFill = 0,
@@ -28,6 +29,7 @@ def records(
     return corpus.records(
         labels or (),
         type=type,
+        alike=not no_alike,
         method=method,
         columns=columns or (),
         min_fill=min_fill,

@@ -1,1 +1,1 @@
-"""What the node table says of a page's layout: its visible text, lines, tables, lists and labels."""
+"""What the node table says of a page's layout: its visible text, lines and lists."""

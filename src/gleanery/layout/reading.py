@@ -1,6 +1,5 @@
-"""Nodes as a reader takes them: without what is hidden, joined into lines, and with the text around a value."""
+"""Nodes as a reader takes them: without what is hidden, and joined into lines."""
 
-from collections.abc import Iterable
 from typing import Final
 
 import numpy as np
@@ -8,9 +7,6 @@ import polars as pl
 
 from gleanery.corpus.nodes import Gap, without
 from gleanery.corpus.paths import Flag
-
-CONTEXT: Final = 60
-"""How many characters of the text on each side of a value its `Place` keeps."""
 
 
 def flagged(flags: int) -> pl.Expr:
@@ -35,11 +31,6 @@ def visible(nodes: pl.DataFrame, keep: int = 0, drop: int = 0) -> pl.DataFrame:
     if len(raised):
         unwanted[raised] |= nodes[raised, ["text", "flags"]].select(_IS_FOOTNOTE_MARK).to_series().to_numpy()
     return without(nodes, unwanted)
-
-
-def join(texts: Iterable[str], gaps: Iterable[int]) -> str:
-    """Neighbouring nodes as one line of text."""
-    return "".join(f" {text}" if gap else text for text, gap in zip(texts, gaps, strict=True)).strip()
 
 
 def lines(nodes: pl.DataFrame, *first: str, gap: Gap = Gap.LINE) -> pl.DataFrame:

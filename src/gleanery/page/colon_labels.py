@@ -10,7 +10,9 @@ from gleanery.page.pairs import is_left_out, label_text
 from gleanery.page.view import Page, holder
 from gleanery.text.vocabularies import BLOCK_TAGS
 
-_ENDED: Final = re.compile(r"(?:(?<!:):|[：】]|\w\s[-–—])\s*$|^\s*[◎◆◇■□●○★☆※]\s?(?=.*[\u3400-\u9fff])\w.{0,11}$", re.DOTALL)
+_ENDED: Final = re.compile(
+    r"(?:(?<!:):|[：】]|\w\s[-–—])\s*$|^\s*[◎◆◇■□●○★☆※]\s?(?=.*[\u3400-\u9fff])\w.{0,11}$", re.DOTALL
+)
 _SENTENCE: Final = re.compile(r"[;!。，；]|\w{5}\. |(?: \S+){6}|[(（][^)）]*$")
 _LABEL_TEXTS: Final = 8
 """A label such as "GDP (PPP) per capita" is a few links and brackets. More texts than this are prose."""

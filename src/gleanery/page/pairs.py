@@ -20,6 +20,8 @@ LONGEST_FELLOW: Final = 80
 """Characters in a label that is only known by being marked up like others. The longest measured has 72."""
 BULLETS: Final = "-–—•·∙*◦▪▸►›↳└├"
 
+_LONGEST_LIST: Final = 10_000
+"""Characters. A longer value is a part of the page, and is only cut into its lines."""
 _BLANK: Final = " \t\r\n\xa0\u3000\u200b\ufeff:：|"
 _LEADING: Final = f"{BULLETS}◎◆◇■□●○★☆※【|,;/ "
 _PADDING: Final = re.compile("(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
@@ -119,6 +121,8 @@ def members_of(page: Page, span: Span, omit: str = "") -> list[str]:
     found = _without_control(page.once(shown, span, omit), span)
     if not found.edges and _PLAIN.fullmatch(found.text):
         return [found.text]
+    if len(found.text) > _LONGEST_LIST:
+        return [member for line in found.text.split("\n") if (member := _trimmed(line))]
     # A line in brackets remarks on the one before.
     text = found.text.replace("\n(", " (").replace("\n（", " （")
     # One dash between two elements may be a range. Several make a list.

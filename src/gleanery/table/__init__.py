@@ -41,6 +41,7 @@ class Question(Struct, frozen=True):
     min_confidence: float = MIN_CONFIDENCE
     merge: bool = True
     revise: Revise | None = None
+    alike: bool = True
 
 
 def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Findings:
@@ -62,7 +63,8 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
         question.type,
         min_confidence=question.min_confidence,
         about=_subjects(listed, rows.key_column(listed.patterns)) if listed.rows else {},
-        described=rows.detail_pages(listed),
+        described=_described(listed),
+        alike=question.alike,
         names=tuple(text for row in named.rows for text in members(row.values[NAME])),
         unlabelled=True,
         typed=frozenset(_subjects(named, NAME)),
@@ -107,6 +109,12 @@ def _brief(job: str, found: Findings) -> list[str]:
     if job == "names" and found.rows:
         return [f"{len(found.rows):,} found."]
     return [line for line in found.summary if not line.startswith((" ", "Round "))]
+
+
+def _described(listed: Findings) -> dict[str, float]:
+    """For each page about one row, the confidence of that row. It is lower on a site that joined by likeness."""
+    pages = rows.detail_pages(listed)
+    return {item.page: row.confidence for row in listed.rows for item in row.evidence if item.page in pages}
 
 
 def _subjects(listed: Findings, key: str) -> dict[str, str]:

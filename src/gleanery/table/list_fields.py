@@ -7,11 +7,12 @@ from typing import Final, NamedTuple, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
+from turbohtml import Element
 
 from gleanery.corpus.shard import Shard
 from gleanery.miners.records import unlabelled
 from gleanery.miners.rows.saved import saved_rule
-from gleanery.page.view import Page, holder, pages_of
+from gleanery.page.view import Page, pages_of
 from gleanery.parallel import Executor
 from gleanery.results import Evidence, Findings, Place, Row, Value, members
 from gleanery.spool import Spool
@@ -119,7 +120,8 @@ def _located(ids: Collection[str], shards: Sequence[Shard]) -> dict[str, tuple[S
 def _items_at(page: Page, template: Template, positions: Collection[int]) -> Iterator[tuple[int, Item]]:
     """The item at each position, unless it holds several rows: then its other fields are no one row's."""
     items = template.items(page)
-    starts = [page.position(next((node for node in item.nodes if node == holder(node)), item.element)) for item in items]
+    firsts = (next((node for node in item.nodes if type(node) is Element), item.element) for item in items)
+    starts = list(map(page.position, firsts))
     inside: dict[int, list[int]] = defaultdict(list)
     for position in positions:
         inside[bisect_right(starts, position) - 1].append(position)

@@ -90,9 +90,9 @@ def merged_rows(
             *(_under_column_names(s, column_of) for s in thing.statements),
             *(m.evidence for m in thing.mentions),
         ]
-        chances = [confidences[n] for n in thing.rows()[:1]]
-        chances += {s.record.source: s.confidence for s in thing.statements}.values()
-        stated = 1 - prod(1 - chance for chance in chances)
+        of_sites = {s.record.source: s.confidence for s in thing.statements}.values()
+        # `rows` and `records` read the same pages, so one does not confirm the other.
+        stated = max([1 - prod(1 - chance for chance in of_sites), *(confidences[n] for n in thing.rows()[:1])])
         # Doubt about a merge must not take a row under the cut, which would lose both of its things.
         confidence = max(stated * thing.confidence, min(stated, MIN_CONFIDENCE))
         return _UnvotedRow(evidence, _ballots(thing, evidence), round(confidence, 3))

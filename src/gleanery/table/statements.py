@@ -14,7 +14,7 @@ from gleanery.miners.schema import Attribute, Label, Schema
 from gleanery.results import Evidence, Row, Value, members
 from gleanery.spool import Spool, mapped
 from gleanery.text.compare import match_keys
-from gleanery.text.fold import squash
+from gleanery.text.keys import typed_key
 
 SAME_LABEL: Final = 0.6
 """A site's label is one of the examples' columns if they agree on this share of the pages that have both."""
@@ -104,12 +104,16 @@ def _paired(
         for key in {key for name in members(evidence(n).values.get(NAME)) for key in name_keys(name)}:
             named[key].append(n)
     for mention in mentions:
-        texts = [text for value in mention.values.values() for text in members(value)]
+        texts = _texts(mention)
         fitting = next((named[key] for text in texts for key in name_keys(text) if key in named), [])[:_NAMESAKES]
         if len(fitting) > 1:
-            own = {squash(text) for text in texts}
-            fitting.sort(key=lambda n: -sum(squash(t) in own for v in evidence(n).values.values() for t in members(v)))
+            own = {typed_key(text) for text in texts}
+            fitting.sort(key=lambda n: -sum(typed_key(text) in own for text in _texts(evidence(n))))
         yield next(iter(fitting), None)
+
+
+def _texts(item: Evidence) -> list[str]:
+    return [text for value in item.values.values() for text in members(value)]
 
 
 def users_columns(statements: Sequence[Statement], labels: Sequence[Sequence[str]], decided: Schema | None) -> Schema:
@@ -125,8 +129,8 @@ def users_columns(statements: Sequence[Statement], labels: Sequence[Sequence[str
     for field, column in _by_values(statements, of_site):
         homes.setdefault(field, column)
     for synonyms in labels:
-        spellings = set(map(squash, synonyms))
-        group = [field for field in fields if squash(field[1]) in spellings]
+        spellings = set(map(typed_key, synonyms))
+        group = [field for field in fields if typed_key(field[1]) in spellings]
         column = next((homes[field] for field in group if field in homes), synonyms[0])
         homes = dict.fromkeys(group, column) | homes
     grouped: dict[str, list[Label]] = defaultdict(list)

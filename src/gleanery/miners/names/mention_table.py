@@ -54,7 +54,7 @@ class MentionTable:
         self.titles: Array = np.array([c.parser == "page" and len(reading) > 1 for c, reading in self.lists])
         """Whether a list is the titles of a site's pages."""
         self._identify(question.like)
-        self.seed, self.wrong = self._among(question.like), self._among(question.wrong)
+        self.seed = self._among(question.like)
         self.page_counts: Array = np.zeros(len(self.keys))
         np.maximum.at(self.page_counts, self.text_name, [_page_count(text, page_counts) for text in self.texts])
         pairs, self._of_pair = np.unique(self.of_name << 32 | self._sources()[self.of_list], return_inverse=True)

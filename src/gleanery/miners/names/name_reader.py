@@ -12,10 +12,10 @@ from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
 from gleanery.layout.lines import Array, Line, Lines
 from gleanery.layout.lists import Kind, Lists, kind_of
-from gleanery.layout.reading import CONTEXT
 from gleanery.miners.names import chinese, spans
 from gleanery.miners.names.candidates import Collection, Mention, Page, Trigger
 from gleanery.miners.names.spans import Span
+from gleanery.page.places import CONTEXT
 from gleanery.text.fold import fold
 from gleanery.text.languages import cues
 

@@ -27,8 +27,6 @@ class Question(Struct, frozen=True):
     min_confidence: float = MIN_CONFIDENCE
     preset: bool = False
     """Ask for the paper's 34 types at once."""
-    wrong: tuple[str, ...] = ()
-    """Names that stay out, and count against the lists that hold them."""
 
 
 class Target(Struct, frozen=True, cache_hash=True):
@@ -71,8 +69,6 @@ def targets(question: Question) -> list[Target]:
             raise UsageError(f"a type or an example needs a letter or a digit, and {text!r} has none")
     if question.like and question.method == "paper":
         raise UsageError("the paper's method takes no examples: leave out --like or --method paper")
-    if both := [name for name in question.like if fold(name) in set(map(fold, question.wrong))]:
-        raise UsageError(f"{both[0]!r} is given both as an example and as wrong")
     if not (question.type or question.like):
         raise UsageError('give a type, such as "rivers", or some examples with --like')
     return [target(question.type) if question.type else Target()]

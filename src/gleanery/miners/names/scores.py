@@ -34,8 +34,6 @@ RARE_SHAPE: Final = 0.2
 """A name is penalised if less than this share of the type's names have its shape, such as its number of words."""
 SMOOTHING: Final = 8.0
 """A pseudo-count of names or lists, which weakens the statistics of a type that has few."""
-WRONG_WEIGHT: Final = 4.0
-"""One wrong name cancels this many others of its list."""
 WELL_SUPPORTED: Final = 1.5
 """A name with this much support counts as sure. It is a confidence of 0.78."""
 MIN_SUPPORT_SHARE: Final = 0.15
@@ -73,13 +71,12 @@ def score(collections: list[Collection], target: Target, question: Question, pag
         return Scores([], [])
     table = MentionTable(collections, target, question, page_counts)
     prior, seeded = table.prior, bool(table.seed.any())
-    wrong_factor = np.maximum(1 - (1 + WRONG_WEIGHT) * table.by_list(table.wrong[table.of_name]) / table.size, 0)
     by_examples = _by_examples(table)
     # Lists without a cue do not confirm each other, or they could drift to another type together.
     # With examples a cue is not enough either, since the type may have another sense than theirs.
     can_confirm = (prior > 0 if prior.any() else by_examples > 0) | table.titles
     confirms = _same_sense(table, can_confirm) if seeded else can_confirm
-    trust = _best_readings(table, np.maximum(prior, by_examples) * wrong_factor)
+    trust = _best_readings(table, np.maximum(prior, by_examples))
     for _ in range(ROUNDS):
         fit = _shape_fit(table, trust * confirms)
         total, others = table.support((trust * confirms)[table.of_list] * fit)
@@ -89,9 +86,7 @@ def score(collections: list[Collection], target: Target, question: Question, pag
         known *= table.of_counted
         usual = _usual_overlap(table, known, confirms)
         by_cue = _by_cue(table, prior, known, _expected(table, total, usual)) * _in_shape(table, fit)
-        trust = _best_readings(
-            table, np.maximum.reduce([by_cue, _by_overlap(table, known), by_examples]) * wrong_factor
-        )
+        trust = _best_readings(table, np.maximum.reduce([by_cue, _by_overlap(table, known), by_examples]))
     chances = trust[table.of_list] * fit * np.where(can_confirm & ~confirms, OTHER_SENSE_FACTOR, 1)[table.of_list]
     return _scores(table, _confidence(table, chances, confirms, usual), chances, trust)
 
@@ -134,7 +129,7 @@ def _shape_fit(table: MentionTable, trust: Array) -> Array:
     # Judge long names by the other lists only: in its own list, a long name is always rare.
     fit = np.where(table.long[table.of_text], among_others, np.minimum(among_all, among_others))
     fit = np.where(shape == 0, 1, np.minimum(fit / RARE_SHAPE, 1))
-    return np.asarray(fit * ~table.wrong[table.of_name] * table.of_counted)
+    return np.asarray(fit * table.of_counted)
 
 
 def _in_shape(table: MentionTable, fit: Array) -> Array:

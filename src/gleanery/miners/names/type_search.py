@@ -89,7 +89,6 @@ class TypeSearch:
 
     def _paper_scores(self) -> Scores:
         """The paper keeps every candidate. They are ranked by the pages that have them."""
-        wrong = set(map(repairs.spelling, self.question.wrong))
         support: dict[str, list[tuple[Collection, Mention]]] = {}
         for collection in self.cued:
             for mention in collection.mentions:
@@ -97,7 +96,6 @@ class TypeSearch:
         names = [
             ScoredName(name, round(1 - (1 - PAPER_PRECISION) ** len({mention.page.id for _, mention in own}), 4), own)
             for name, own in support.items()
-            if repairs.spelling(name) not in wrong
         ]
         names.sort(key=lambda scored: (-scored.confidence, scored.name))
         return Scores(names, [(collection, PAPER_PRECISION) for collection in self.cued])

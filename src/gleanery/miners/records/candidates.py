@@ -101,7 +101,7 @@ def candidates(pages: Sequence[Page], known: Collection[str], omit: str, embedde
     texts = [list(islice(_texts(page, page.embedded if embedded else page.root, omit), MAX_TEXTS)) for page in pages]
     keys = [[text_key(text.data, embedded) for text in own] for own in texts]
     constant = _constant(texts, keys)
-    found = []
+    found: list[Candidate] = []
     for page, own, own_keys in zip(pages, texts, keys, strict=True):
         numbers = {text: n for n, text in enumerate(own)}
         anchors = [text for text, key in zip(own, own_keys, strict=True) if key in known]

@@ -21,6 +21,7 @@ ENOUGH_FACTS: Final = 3
 LONE_FACTS: Final = 2
 """What a site's only such page must share. One year in common is chance."""
 
+_OPEN_GRAPH: Final = "embedded-data.OpenGraph"
 _NUMBER: Final = re.compile(r"\d(?:[,. ]?\d{3})+|\d\d+")
 
 
@@ -34,8 +35,9 @@ def by_things(groups: Sequence[Group], facts: Mapping[str, frozenset[str] | None
 
     `facts` has, by page id, what is known of the page's thing, or None if only its name is.
     """
-    worth = {group: _worth(group, facts) for group in groups}
-    return [group for group in sorted(groups, key=lambda group: -worth[group])[:1] if worth[group]]
+    # OpenGraph describes the page, in the same words for things of any kind.
+    worth = {group: _worth(group, facts) for group in groups if not group.members[0].box.element.closest(_OPEN_GRAPH)}
+    return [group for group in sorted(worth, key=lambda group: -worth[group])[:1] if worth[group]]
 
 
 def _worth(group: Group, facts: Mapping[str, frozenset[str] | None]) -> float:

@@ -1,7 +1,7 @@
 """Learning a site's rule from a sample of its pages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Final, NamedTuple
 
@@ -24,6 +24,8 @@ BY_LABELS: Final = 0.95
 BY_OTHER_SITES: Final = 0.85
 LONE_PAGE: Final = 0.15
 """A pattern's confidence by what taught it, and what it loses when that was one page. Their order is what matters."""
+LEAST_SURE: Final = 0.55
+"""A site that has joined stays above the default cut, even on a page with a few unknown labels."""
 LONG_NOTE: Final = 40
 """Characters. Constant text that is shorter may be a unit, or a value that all the pages share."""
 
@@ -35,12 +37,14 @@ class Sample(NamedTuple):
     pages: list[tuple[Shard, int]]
     core: dict[str, int] | None = None
     """For a site that has records: the keys of the labels by which they were found, and their attributes."""
-    facts: dict[str, frozenset[str] | None] | None = None
+    facts: Mapping[str, frozenset[str] | None] | None = None
     """By page id, what is known of the page's thing, or None if only its name is."""
     like: Part | None = None
     """Where a site that is built alike has its records."""
     type: str | None = None
     """What the pages' embedded data says that they are about."""
+    confidence: float = BY_OTHER_SITES
+    """That the pages are about the wanted kind of thing, if known labels do not show it."""
 
     @property
     def is_by_labels(self) -> bool:
@@ -62,12 +66,12 @@ def learn(model: Model, embedded: bool, unlabelled: bool, samples: Sequence[Samp
     """A rule for each site whose sample holds records."""
     return [
         learned
-        for sample, pages in zip(samples, _parsed(samples), strict=True)
+        for sample, pages in zip(samples, parsed(samples), strict=True)
         if (learned := _learn(model, embedded, unlabelled, sample, pages))
     ]
 
 
-def _parsed(samples: Sequence[Sample]) -> Iterator[list[Page]]:
+def parsed(samples: Sequence[Sample]) -> Iterator[list[Page]]:
     """Each sample's pages. A shard is opened once, and only one sample's trees are held at a time."""
     wanted, texts = defaultdict(list), defaultdict(list)
     for shard, number in (page for sample in samples for page in sample.pages):
@@ -104,13 +108,17 @@ def _learn(model: Model, embedded: bool, unlabelled: bool, sample: Sample, every
         cards = [card for page, found in records.items() if len(found) > 1 for card in _cards(page, found)]
         rule = structs.replace(rule, unlabelled=of_pages(lone, names), on_cards=of_cards(cards))
     confidence = (BY_LABELS if sample.is_by_labels else BY_OTHER_SITES) - LONE_PAGE / len(pages)
+    if not sample.is_by_labels:
+        confidence = min(confidence, max(LEAST_SURE, sample.confidence))
     values = [value for group in main for one in group.members for value in qualifying.worded_values(one, model)]
     return Learned(sample.site, rule, round(confidence, 3), values) if rule.parts else None
 
 
 def _cards(page: Page, records: list[list[Pair]]) -> Iterator[tuple[Item, list[str]]]:
     """The element of each of a page's first records, with the texts that the record has."""
-    for card, earlier, record in islice(zip(cards_of(page, records), [[], *records], records, strict=False), ALIGNED_CARDS):
+    for card, earlier, record in islice(
+        zip(cards_of(page, records), [[], *records], records, strict=False), ALIGNED_CARDS
+    ):
         if card is not None:
             name = naming.name_of(page, record, naming.OWN_SOURCES, earlier) or ""
             yield card, [name, *(member for pair in record for member in pair.members)]

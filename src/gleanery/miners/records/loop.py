@@ -1,7 +1,7 @@
 """The paper's Algorithm 1: find regions, learn, read, grow the model, and go round again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Final
 
@@ -39,13 +39,18 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
         trusted = [row for row in progress.found if row.confidence >= MIN_CONFIDENCE]
         labels = [row.labels for row in trusted]
         growth.append(sum(row.confidence >= question.min_confidence for row in progress.found))
-        model = model.grown(_by_site(trusted, labels))
+        # Things of any kind embed a name, an image and a description, so embedded data teaches no labels.
+        embedded = {pattern.id for pattern in progress.patterns if pattern.rule.get("embedded")}
+        model = model.grown(_by_site(row for row in trusted if row.pattern not in embedded))
         model = model.knowing(value for learned in taught for value in learned.values)
         if model.paper and models.has_enough(labels, growth):
             break
+    joined = _join_alike(question, progress, model, len(growth) + 1) if question.alike and not model.paper else []
+    if joined:
+        growth.append(sum(row.confidence >= question.min_confidence for row in progress.found))
     enough = models.has_enough(labels, (*question.history, len(trusted)) if question.history else growth)
-    queries = [] if enough else models.queries(attributes, question.type, _by_site(trusted, labels))
-    return report.mined(question, progress, models.frequent(labels), growth, queries)
+    queries = [] if enough else models.queries(attributes, question.type, _by_site(trusted))
+    return report.mined(question, progress, models.frequent(labels), growth, queries, joined)
 
 
 def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor) -> Findings:
@@ -89,8 +94,21 @@ def _round(
     return []
 
 
-def _by_site(rows: Sequence[Found], labels: Sequence[Sequence[str]]) -> list[list[Sequence[str]]]:
+def _join_alike(question: Question, progress: Progress, model: Model, number: int) -> list[str]:
+    """Read the sites that are only like the others, and give their names. Being less sure, they teach no labels."""
+    if not progress.found or len({pattern.site for pattern in progress.patterns}) == len(progress.sites):
+        return []
+    from gleanery.miners.records import alike
+
+    samples, joined = alike.samples(question, progress), list[str]()
+    for embedded in (False, True):
+        stage = embedded, [sample for sample in samples if sample.site not in joined]
+        joined += (learned.site for learned in _round(question, progress, model, iter([stage]), number))
+    return joined
+
+
+def _by_site(rows: Iterable[Found]) -> list[list[Sequence[str]]]:
     sites = defaultdict(list)
-    for row, own in zip(rows, labels, strict=True):
-        sites[row.site].append(own)
+    for row in rows:
+        sites[row.site].append(row.labels)
     return [sites[site] for site in sorted(sites)]

@@ -34,6 +34,7 @@ class Found(Struct, gc=False):
     site: str
     url: str
     page: str
+    pattern: str
     name: str
     columns: tuple[str, ...]
     labels: tuple[str, ...]
@@ -99,7 +100,8 @@ class Progress:
         self._evidence.extend([item])
         share, name = 1 - UNKNOWN_LABELS * (1 - record.fit), str(item.values[NAME] or "")
         columns, labels = (self._shared.setdefault(texts, texts) for texts in (columns, record.labels))
-        return Found(len(self._evidence) - 1, share, sys.intern(item.site), item.url, item.page, name, columns, labels)
+        site, pattern = sys.intern(item.site), sys.intern(item.pattern)
+        return Found(len(self._evidence) - 1, share, site, item.url, item.page, pattern, name, columns, labels)
 
     def _counted(self, pattern: Pattern, records: list[Found], pages: int) -> Pattern:
         for record in records:

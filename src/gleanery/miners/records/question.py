@@ -17,14 +17,16 @@ class Question(Struct, frozen=True):
     min_confidence: float = MIN_CONFIDENCE
     about: dict[str, str] = {}
     """For a page's id, the name of a thing of the wanted type that it mentions or describes."""
-    described: frozenset[str] = frozenset()
-    """The ids of pages that are known to describe one such thing, whatever their headings say."""
+    described: dict[str, float] = {}
+    """For a page's id, the confidence that it describes one such thing, whatever its headings say."""
     names: tuple[str, ...] = ()
     """Names of things of the wanted type. Some may be wrong."""
     typed: frozenset[str] = frozenset()
     """The ids of pages that give the type to just one name. Such a page is less often a namesake's."""
     unlabelled: bool = False
     """Whether to keep the well-filled fields that have no label too."""
+    alike: bool = True
+    """Whether a site with other labels and no known thing may join by likeness."""
     history: tuple[int, ...] = ()
     """How many records there were after each earlier search, for the rule that stops a slow harvest."""
 

@@ -9,19 +9,27 @@ from gleanery.miners.records.progress import Found, Progress
 from gleanery.miners.records.question import Question
 from gleanery.miners.records.reading import NAME
 from gleanery.results import Findings, Query
+from gleanery.text.wording import listed
 
 SHOWN: Final = 10
 """How many sites or labels a summary names."""
 
 
 def mined(
-    question: Question, progress: Progress, frequent: list[str], growth: list[int], queries: list[Query]
+    question: Question,
+    progress: Progress,
+    frequent: list[str],
+    growth: list[int],
+    queries: list[Query],
+    alike: list[str],
 ) -> Findings:
-    """The findings of `mine`."""
+    """The findings of `mine`. `alike` has the sites that joined by likeness."""
     rows = _best_first([row for row in progress.found if row.confidence >= question.min_confidence])
     summary = _yield(rows, progress) if rows else [f"No records: {_reason(question, progress)}."]
     if rows:
         summary.append(f"Frequent labels: {_some(frequent)}.")
+    if shown := sorted({row.site for row in rows}.intersection(alike)):
+        summary.append(f"Joined by the likeness of their values alone: {_some(shown)}. --no-alike leaves them out.")
     if unsure := len(progress.found) - len(rows):
         summary.append(
             f"{unsure:,} left out as less sure than {question.min_confidence}; --min-confidence lowers the cut."
@@ -72,4 +80,4 @@ def _reason(question: Question, progress: Progress) -> str:
 
 
 def _some(items: Sequence[str]) -> str:
-    return ", ".join(items[:SHOWN]) + (f" and {len(items) - SHOWN:,} more" if len(items) > SHOWN else "")
+    return listed(items, SHOWN)

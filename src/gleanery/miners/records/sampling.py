@@ -7,6 +7,7 @@ from heapq import nsmallest
 from typing import Final
 
 from gleanery.corpus.families import families, usual_paths
+from gleanery.corpus.shard import Shard
 from gleanery.miners.records import joining, survey
 from gleanery.miners.records.learning import Sample
 from gleanery.miners.records.model import Model
@@ -61,9 +62,8 @@ class Sampler:
         for page, hit in self._surveyed(model, embedded) if model.keys else ():
             if not hit.seeds and page.site in seeded:
                 continue
-            if page.number in self._progress.unread[page.shard] and self._tried.get((embedded, page), 0) < _knowledge(
-                hit, model
-            ):
+            knows_more = self._tried.get((embedded, page), 0) < _knowledge(hit, model)
+            if knows_more and page.number in self._progress.unread[page.shard]:
                 sites[page.site].append((page, hit))
         samples = []
         for site, hits in sorted(sites.items()):
@@ -75,7 +75,7 @@ class Sampler:
                 sample = hits[: SAMPLE // 2] + others[: SAMPLE // 2]
                 self._tried |= {(embedded, page): _knowledge(hit, model) for page, hit in sample}
                 core = _core(first[site], model) if site in first else None
-                samples.append(self._sample(site, [page for page, _ in sample])._replace(core=core))
+                samples.append(self._sample([page for page, _ in sample])._replace(core=core))
         return samples
 
     def by_things(self, rows: Sequence[Found], embedded: bool, lone: bool) -> list[Sample]:
@@ -101,13 +101,14 @@ class Sampler:
             if same or not given.isdisjoint(keys) or page in by_name or page.id in self._question.described:
                 sites[page.site].append((page, same))
         samples = []
-        for site, found in sorted(sites.items()):
+        for _, found in sorted(sites.items()):
             sample = sorted(found, key=lambda item: (item[0].id not in self._question.typed, item[0].id))[:SAMPLE]
             pages = tuple(page for page, _ in sample)
-            if (len(sample) > 1 or lone or sample[0][1]) and (embedded, pages) not in self._joined:
+            described = [self._question.described[page.id] for page in pages if page.id in self._question.described]
+            if (len(sample) > 1 or lone or sample[0][1] or described) and (embedded, pages) not in self._joined:
                 self._joined.add((embedded, pages))
                 facts = {page.id: _facts(self._progress.rows(same) if same else ()) for page, same in sample}
-                samples.append(self._sample(site, pages)._replace(facts=facts))
+                samples.append(self._sample(pages)._replace(facts=facts, confidence=max(described, default=1)))
         return samples
 
     def by_family(self) -> list[Sample]:
@@ -121,7 +122,8 @@ class Sampler:
         family = self._families = self._families or families(usual_paths(progress.shards, progress.executor))
         known = {family[site]: part for site, part in parts.items()}
         pages = (page for unread in progress.unread for page in unread.values())
-        wanted = self._first(page for page in pages if page.site not in taught and family[page.site] in known)
+        alike = (page for page in pages if page.site not in taught and family[page.site] in known)
+        wanted = samples_of(progress.shards, alike)
         return [sample._replace(like=known[family[sample.site]]) for sample in self._once("family", wanted)]
 
     def by_type(self) -> list[Sample]:
@@ -133,23 +135,15 @@ class Sampler:
         tasks = progress.tasks(progress.sites.keys() - {pattern.site for pattern in progress.patterns})
         found = progress.executor.map(partial(survey.declaring, type), ((progress.shards[n], own) for n, own in tasks))
         pages = (progress.unread[n][page] for (n, _), own in zip(tasks, found, strict=True) for page in own)
-        return [sample._replace(type=type) for sample in self._first(pages)]
-
-    def _first(self, pages: Iterable[PageRef]) -> list[Sample]:
-        sites = defaultdict(list)
-        for page in pages:
-            sites[page.site].append(page)
-        return [
-            self._sample(site, nsmallest(SAMPLE, own, key=lambda page: page.id)) for site, own in sorted(sites.items())
-        ]
+        return [sample._replace(type=type) for sample in samples_of(progress.shards, pages)]
 
     def _once(self, reason: str, samples: list[Sample]) -> list[Sample]:
         new = [sample for sample in samples if (reason, sample.site) not in self._sampled]
         self._sampled.update((reason, sample.site) for sample in new)
         return new
 
-    def _sample(self, site: str, pages: Sequence[PageRef]) -> Sample:
-        return Sample(site, [(self._progress.shards[page.shard], page.number) for page in sorted(pages)])
+    def _sample(self, pages: Sequence[PageRef]) -> Sample:
+        return samples_of(self._progress.shards, pages)[0]
 
     def _surveyed(self, model: Model, embedded: bool) -> list[tuple[PageRef, survey.Hit]]:
         if embedded not in self._hits or self._hits[embedded][0] != model:
@@ -169,6 +163,15 @@ class Sampler:
             found = zip(tasks, progress.executor.map(survey.subjects, work), strict=True)
             self._subjects = {progress.unread[n][page]: keys for (n, _), pages in found for page, keys in pages.items()}
         return self._subjects
+
+
+def samples_of(shards: Sequence[Shard], pages: Iterable[PageRef], size: int = SAMPLE) -> list[Sample]:
+    """For each site, some of its pages. Their ids are hashes, so the first are as good as a random choice."""
+    sites = defaultdict(list)
+    for page in pages:
+        sites[page.site].append(page)
+    chosen = {site: sorted(nsmallest(size, own, key=lambda page: page.id)) for site, own in sorted(sites.items())}
+    return [Sample(site, [(shards[page.shard], page.number) for page in own]) for site, own in chosen.items()]
 
 
 def batches(samples: Sequence[Sample]) -> Iterator[list[Sample]]:
