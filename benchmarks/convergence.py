@@ -12,7 +12,7 @@ from pathlib import Path
 
 import gleanery
 from gleanery.miners.records.model import frequent
-from gleanery.miners.records.progress import outermost
+from gleanery.miners.records.reading import outermost
 
 
 def initial_labels(model: str) -> list[str]:
@@ -40,7 +40,7 @@ def main() -> None:
         evidence = [row.evidence[0] for row in corpus.records(given, method=arguments.method).rows]
         seconds = time.process_time() - start
         labels, pages = (
-            set(frequent([outermost(tuple(item.values)) for item in evidence])),
+            set(frequent([outermost(item.values) for item in evidence])),
             {item.page for item in evidence},
         )
         first = first or (labels, pages)

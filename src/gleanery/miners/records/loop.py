@@ -107,7 +107,7 @@ def _join_alike(question: Question, progress: Progress, model: Model, number: in
     return joined
 
 
-def _by_site(rows: Iterable[Found]) -> list[list[Sequence[str]]]:
+def _by_site(rows: Iterable[Found]) -> list[list[tuple[str, ...]]]:
     sites = defaultdict(list)
     for row in rows:
         sites[row.site].append(row.labels)

@@ -1,6 +1,6 @@
 """Reading pages with a rule: its selectors lead to known labels, and each of those to its box."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Final, NamedTuple
 
 from turbohtml import Element
@@ -63,7 +63,7 @@ class Reader:
         for earlier, record, item in zip([[], *found], found, _items(page, found, bool(fields)), strict=False):
             sources = naming.OWN_SOURCES if len(found) > 1 else self.rule.names
             values, places = _cells(page, record)
-            labels = tuple(dict.fromkeys(label.partition(" | ")[0] for label in values))
+            labels = outermost(values)
             values = {NAME: naming.name_of(page, record, sources, earlier), **values}
             for name, value, place in unlabelled.read(fields, item) if item else ():
                 if name not in values:
@@ -113,6 +113,11 @@ class Reader:
         known = len(keys & self._known)
         lacks = keys.isdisjoint(self._given) and len(self._known & self._given.keys()) > 1
         return known >= (max(QUERY_SIZE, len(keys) - 1) if lacks else max(1, min(2, len(self._known))))
+
+
+def outermost(columns: Iterable[str]) -> tuple[str, ...]:
+    """The labels of a record with these columns, without those that stand under another."""
+    return tuple(dict.fromkeys(label.partition(" | ")[0] for label in columns if label != NAME))
 
 
 def _is_seen(page: Page, element: Element) -> bool:
