@@ -96,6 +96,9 @@ class Query(Struct, frozen=True):
     """Whether to go past the engine's cap on results by recursive query expansion."""
 
 
+LEARN_AGAIN = "Learn the patterns again from these pages"
+
+
 class Notice(Struct, frozen=True):
     """A warning: something about a result that looks wrong."""
 

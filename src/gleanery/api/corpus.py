@@ -210,6 +210,7 @@ class Corpus:
         arguments.check(min_confidence=min_confidence)
         steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
         saved = patterns.read(Path(patterns_file))
+        steering.saved_lists = saved.lists
         revise = steering.revise() if saved.job == "table" else None
         miner = partial(patterns.apply, saved, min_confidence, merge=merge, revise=revise)
         return self._ask(miner, steering, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill)
@@ -237,14 +238,14 @@ class Corpus:
         def learning(shards: list[Shard], executor: Executor) -> Findings:
             shards, notes = steering.scope.narrow(shards)
             findings = miner(shards, executor)
-            learned[:] = [patterns.describe(job, findings, shards)] if file else []
+            learned[:] = [patterns.describe(job, findings, shards, executor)] if file else []
             warnings = [*findings.warnings, *summary.block_pages(findings, shards)]
             return replace(findings, summary=[*notes, *findings.summary], warnings=warnings)
 
         with self._executor() as executor:
             findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search)), inputs)
-        findings = steering.correct(findings)
+        findings, uncorrected = steering.correct(findings), findings
         if file:
-            write_json(Path(file), learned[0])
+            write_json(Path(file), replace(learned[0], lists=steering.lists(uncorrected)))
         picked = summary.led_by_result(arguments.pick(findings, arguments.several(columns), min_fill))
         return Result(picked, typed=typed, inputs=inputs, origin=Origin(findings, steering.key))

@@ -1,6 +1,5 @@
 """The pattern file: what a question learned, as versioned JSON, and running it again on other pages."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -10,10 +9,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gleanery.api import yields
+from gleanery.api.yields import Yield
 from gleanery.corpus.shard import Shard
+from gleanery.corrections.groups import Lists
 from gleanery.errors import InputError
 from gleanery.parallel import Executor
-from gleanery.results import MIN_CONFIDENCE, Findings, Notice, Pattern, Row
+from gleanery.results import Findings, Pattern, Row
 from gleanery.spool import Spool
 from gleanery.text.wording import listed
 
@@ -23,18 +25,8 @@ if TYPE_CHECKING:
 Job: TypeAlias = Literal["rows", "records", "table"]
 
 FORMAT: Final = 2
-COLLAPSED: Final = 0.6
-"""A site's yield has collapsed below this share of what it was. Losing one column of two halves it."""
 
 _MODULES: Final = {"rows": "gleanery.miners.rows", "records": "gleanery.miners.records", "table": "gleanery.table"}
-
-
-class Yield(Struct, frozen=True):
-    """What a site gave."""
-
-    pages: int
-    """All of its pages in the corpus."""
-    values: int
 
 
 class _Header(Struct, frozen=True):
@@ -49,12 +41,15 @@ class PatternFile(_Header, frozen=True):
     columns: list[str]
     sites: dict[str, Yield]
     patterns: list[Pattern]
+    lists: Lists = {}
 
 
-def describe(job: Job, findings: Findings, shards: Sequence[Shard]) -> PatternFile:
+def describe(job: Job, findings: Findings, shards: Sequence[Shard], executor: Executor) -> PatternFile:
     """What to save of a question's findings."""
-    sites = {site: found for site, found in _yields(findings, shards).items() if found.values}
-    return PatternFile(FORMAT, job, findings.columns, sites, findings.patterns)
+    from gleanery.miners.rows.saved import with_baselines
+
+    sites = {site: found for site, found in yields.survey(findings, shards).yields.items() if found.values}
+    return PatternFile(FORMAT, job, findings.columns, sites, with_baselines(findings, shards, executor))
 
 
 def read(path: Path) -> PatternFile:
@@ -81,43 +76,22 @@ def apply(
     merge: bool = True,
     revise: "Revise | None" = None,
 ) -> Findings:
-    """What the saved patterns read, with a line in the summary for each site that no longer yields as it did."""
+    """What the saved patterns read, with a warning for each site or column that has changed."""
     if not saved.patterns:
         return Findings(saved.columns, [], ["Nothing found: the file has no patterns, as its question found nothing."])
     options = {"merge": merge, "revise": revise} if saved.job == "table" else {}
     found: Findings = import_module(_MODULES[saved.job]).apply(saved.patterns, shards, executor, **options)
+    now = yields.survey(found, shards, least_fill=0)
+    found = yields.compared(found, saved.sites, saved.columns, now, is_labelled=saved.job != "rows")
     read = found.rows if merge or saved.job == "table" else _unmerged(found.rows)
     rows = Spool(Row, (row for row in read if row.confidence >= min_confidence)).items()
     columns = list(dict.fromkeys((*saved.columns, *found.columns)))
-    now = _yields(found, shards)
-    named = {notice.site for notice in found.warnings if notice.is_alarm}
-    collapsed = [notice for notice in _collapsed(saved, now) if notice.site not in named]
-    summary = list(_summary(saved, now, len(rows)))
-    return replace(found, columns=columns, rows=rows, summary=summary, warnings=[*found.warnings, *collapsed])
+    return replace(found, columns=columns, rows=rows, summary=list(_summary(saved, now.yields, len(rows))))
 
 
 def _unmerged(rows: Sequence[Row]) -> Iterator[Row]:
     """A row for each page that states one."""
     return (Row(item.values, row.confidence, [item]) for row in rows for item in row.evidence)
-
-
-def _yields(findings: Findings, shards: Sequence[Shard]) -> dict[str, Yield]:
-    pages = Counter(site for shard in shards for site in shard.pages()["site"].to_list())
-    values: Counter[str] = Counter()
-    for row in findings.rows:
-        for item in row.evidence:
-            values[item.site] += (row.confidence >= MIN_CONFIDENCE) * sum(map(bool, item.values.values()))
-    return {site: Yield(pages[site], values[site]) for site in sorted(pages)}
-
-
-def _collapsed(saved: PatternFile, now: dict[str, Yield]) -> Iterator[Notice]:
-    """A site that gives less may only have more pages of other kinds. One that gives nothing has changed."""
-    for site, then in saved.sites.items():
-        if site in now and (rate := now[site].values / now[site].pages) < COLLAPSED * then.values / then.pages:
-            problem = f"{site} gives {rate:.1f} values a page, and gave {then.values / then.pages:.1f}"
-            yield Notice(
-                "collapsed", problem, "If it was redesigned, learn its patterns again", site, is_alarm=not rate
-            )
 
 
 def _summary(saved: PatternFile, now: dict[str, Yield], rows: int) -> Iterator[str]:

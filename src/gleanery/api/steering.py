@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gleanery import corrections
 from gleanery.api.arguments import several
 from gleanery.api.scope import Scope
+from gleanery.corrections import groups, wrong_tables
 from gleanery.corrections.model import Selector
 from gleanery.results import Findings
 from gleanery.tabular import Table, TableSource, read_table
@@ -33,6 +34,7 @@ class Steering:
         self.key: tuple[str, ...] = ()
         self._examples: list[Selector] = []
         self._merges = False
+        self.saved_lists: groups.Lists | None = None
 
     def teach(self, examples: TableSource, key: str | Sequence[str]) -> Table:
         """The examples, with those that the corrected cells add."""
@@ -49,9 +51,15 @@ class Steering:
         self._merges = True
         return partial(decide, self._corrections) if self._corrections.are_about_merges() else None
 
+    def lists(self, findings: Findings) -> groups.Lists:
+        """What a pattern file needs of uncorrected findings, for marks to take an unwanted list away in `apply` too."""
+        marks = [*self._corrections.wrong, *wrong_tables.as_corrections(self._wrong, findings)]
+        distinct = {repr(wrong.row): wrong.row for wrong in marks}
+        return groups.without_example(findings, self._examples, list(distinct.values()))
+
     def correct(self, findings: Findings) -> Findings:
         """The finished findings, corrected."""
-        findings = corrections.correct(findings, self._corrections, self._wrong, self._examples)
+        findings = corrections.correct(findings, self._corrections, self._wrong, self._examples, self.saved_lists)
         if self._merges or not self._corrections.are_about_merges():
             return findings
         note = "The corrections [[same]], [[different]], [[join]] and [[part]] were not used: they are for `table`."

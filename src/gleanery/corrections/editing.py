@@ -20,16 +20,25 @@ _NAMED: Final = 10
 
 
 def correct(
-    findings: Findings, corrections: Corrections, tables: Iterable[Table] = (), examples: Sequence[Selector] = ()
+    findings: Findings,
+    corrections: Corrections,
+    tables: Iterable[Table] = (),
+    examples: Sequence[Selector] = (),
+    lists: groups.Lists | None = None,
 ) -> Findings:
-    """The findings as corrected. `tables` hold more wrong rows, and `examples` the key of each example."""
+    """The findings as corrected. `tables` hold more wrong rows, and `examples` the key of each example.
+
+    Saved patterns have no examples, and give the `lists` that held none instead.
+    """
     marked = [*corrections.wrong, *wrong_tables.as_corrections(tables, findings)]
     corrections = replace(corrections, wrong=list({repr(wrong.row): wrong for wrong in marked}.values()))
     findings = replace(_without_joined(findings, corrections), corrections=msgspec.to_builtins(corrections))
     if not (corrections.wrong or corrections.right):
         return findings
     edits = _Edits(findings, corrections)
-    more = groups.unwanted(findings, edits.wrong, examples)
+    if lists is None:
+        lists = groups.without_example(findings, examples) if len(edits.wrong) >= groups.MARKS else {}
+    more = groups.unwanted(findings, edits.wrong, lists, edits.absent())
     gone = edits.wrong.union(more)
 
     def corrected(n: int) -> Row:
@@ -92,6 +101,10 @@ class _Edits:
             self.cells[n][column] = right.value or None
             self._right_used[number] += n not in self.wrong
 
+    def absent(self) -> list[Selector]:
+        """The wrong rows that the result does not have."""
+        return [wrong.row for number, wrong in enumerate(self._corrections.wrong) if number not in self._wrong_used]
+
     def done(self, gone: set[int]) -> Iterator[str]:
         if self.wrong:
             yield f"{counted(len(self.wrong), 'row')} left out as marked wrong."
@@ -99,11 +112,7 @@ class _Edits:
             yield f"{counted(cells, 'cell')} corrected."
 
     def doubts(self) -> Iterator[str]:
-        idle = [
-            f"the wrong row with {described(wrong.row)}"
-            for number, wrong in enumerate(self._corrections.wrong)
-            if number not in self._wrong_used
-        ]
+        idle = [f"the wrong row with {described(row)}" for row in self.absent()]
         for number, right in enumerate(self._corrections.right):
             words = f"the value of {right.column!r} for {described(right.row)}"
             if number not in self._right_used:

@@ -1,207 +1,153 @@
-"""Checking a saved wrapper against the pages that it is about to read, and mending it where they have changed.
+"""Checking a saved wrapper against the pages that it is about to read, and mending it where they have changed."""
 
-A field stays if its values and its place are as they were. If not, each saved spare and each field that the pages have
-now is a candidate, and one is taken only if something besides its values says that it is the same field.
-"""
-
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from itertools import combinations
+from math import log
 from typing import Final, NamedTuple
 
 from msgspec.structs import replace
+from turbohtml import Element
 
+from gleanery.matching.baselines import Baseline, Layout, is_nested, sampled
+from gleanery.matching.recognition import PLAIN, Candidate, Comparison, agree
+from gleanery.page.labels import label_key
 from gleanery.page.view import Page, holder
-from gleanery.templates.alignment import AlignedField, align, read_field
-from gleanery.templates.discovery import built_alike, list_templates
+from gleanery.templates.discovery import built_alike, list_templates, page_templates
 from gleanery.templates.fields import Field
 from gleanery.templates.items import Item, Template
-from gleanery.templates.names import names_at
-from gleanery.templates.profiles import Profile
-from gleanery.templates.structure import context_of, overlap, parts_of, size_of, usual
+from gleanery.templates.selectors import classes_of, step_of, tag_of
+from gleanery.templates.structure import context_of, has_path, overlap, parts_around, parts_of, usual
 from gleanery.templates.wrappers import Match, Wrapper
 
-SAMPLED_ITEMS: Final = 60
-LIKE_VALUES: Final = 0.6
-"""How like the saved values a field's must be. Newer values of an unchanged field stay above it."""
-MARGIN: Final = 0.15
-"""By which a candidate must beat any other that has different values."""
-_LISTS_TRIED: Final = 3
-_TELLING: Final = 3
-"""Values, of which it can be said that they are missing or all the same."""
-
-
-class Change(NamedTuple):
-    """A column whose field is not as it was saved."""
-
-    column: int
-    field: Field | None
-    """Where it is now, if it was recognised."""
+STILL_READ: Final = 0.8
+"""The share of the checked items that a mended wrapper must give rows for."""
+_SAME_CONTEXT: Final = 0.85
+_LISTS_TRIED: Final = 4
 
 
 class Checked(NamedTuple):
-    """A wrapper for the pages as they are, what had to change for that, and a page that shows it."""
+    """A wrapper for the pages as they are, and a page that shows what has changed."""
 
     wrapper: Wrapper | None
-    changes: list[Change]
+    """None if no items were recognised."""
+    changed: dict[int, tuple[Field, ...]]
+    """For each column whose field is not the saved one, its fields now. There are none if it was not recognised."""
     url: str
+    thinned: tuple[int, ...] = ()
+    """The columns that were recognised in only some of the items."""
+    merit: float = 0
 
 
-def check(wrapper: Wrapper, pages: Sequence[Page]) -> Checked:
-    """With no wrapper if the pages have no such items at all."""
-    items = _sample(wrapper, pages)
-    tried = [_check(wrapper, wrapper.template, items)] if items else []
-    if wrapper.template.is_list and not (
-        tried and tried[0].wrapper and all(change.field for change in tried[0].changes)
-    ):
-        # The list itself may be marked up anew.
-        others = (
-            entry for entry in list_templates(pages, _LISTS_TRIED) if not items or entry[1][0].nodes != items[0].nodes
-        )
-        tried += (_check(wrapper, template, own[:: -(-len(own) // SAMPLED_ITEMS)]) for template, own in others)
-    unread = Checked(None, [], pages[0].info.url)
-    return min(
-        tried, key=lambda one: (one.wrapper is None, sum(not change.field for change in one.changes)), default=unread
-    )
+def check(wrapper: Wrapper, baseline: Baseline, pages: Sequence[Page]) -> Checked:
+    """The saved items are tried first, and others only if a column is not found in them."""
+    best = Checked(None, {}, pages[0].info.url)
+    for template, items in item_sets(wrapper, baseline, pages):
+        found = _check(replace(wrapper, template=template), baseline, items)
+        if found.wrapper and (not best.wrapper or found.merit > best.merit):
+            best = found
+        if best.wrapper and best.wrapper.template == wrapper.template and all(best.changed.values()):
+            break
+    return best
 
 
-def _sample(wrapper: Wrapper, pages: Sequence[Page]) -> list[Item]:
-    """The items that give rows, or if there are none, all that are built alike."""
-    items = [reading.item for page in pages for reading in wrapper.read(page) if reading.is_row]
-    if not items:
-        items = [item for page in pages for item in wrapper.template.items(page)]
-        items = (
-            built_alike(items) if wrapper.template.is_list else [i for i in items if wrapper.shows_landmarks(i.page)]
-        )
-    return items[:: -(-len(items) // SAMPLED_ITEMS)] if items else []
+def rows_of(wrapper: Wrapper, pages: Sequence[Page]) -> list[Item]:
+    """The items that give rows."""
+    return [reading.item for page in pages for reading in wrapper.read(page) if reading.is_row]
 
 
-def _check(wrapper: Wrapper, template: Template, items: Sequence[Item]) -> Checked:
-    growth = size_of(items) - wrapper.size if wrapper.size and template.is_list else 0
+def item_sets(wrapper: Wrapper, baseline: Baseline, pages: Sequence[Page]) -> Iterator[tuple[Template, list[Item]]]:
+    """What the wrapper's items could be now, the likeliest first."""
+    seen = set()
+    for template, items in _item_sets(wrapper, baseline, pages):
+        if items and (key := (template, tuple(item.nodes for item in items))) not in seen:
+            seen.add(key)
+            yield template, items
+
+
+def _item_sets(wrapper: Wrapper, baseline: Baseline, pages: Sequence[Page]) -> Iterator[tuple[Template, list[Item]]]:
+    saved = wrapper.template
+    yield saved, rows_of(wrapper, pages)
+    if not saved.is_list:
+        yield saved, [item for page in pages if wrapper.shows_landmarks(page) for item in saved.items(page)]
+        yield saved, [item for page in page_templates(pages)[0] for item in saved.items(page)]
+        return
+    for template in (saved, replace(saved, selector=saved.selector.replace(" > ", " "))):
+        keyed = [reading.item for page in pages for reading in replace(wrapper, template=template).read(page)]
+        yield template, built_alike(keyed)
+        yield template, built_alike([item for page in pages for item in template.items(page)])
+    for template in _built_as(baseline.layout, saved, pages[0]):
+        yield template, built_alike([item for page in pages for item in template.items(page)])
+    yield from list_templates(pages, _LISTS_TRIED)
+
+
+def _built_as(layout: Layout, saved: Template, page: Page) -> list[Template]:
+    """The templates whose items are built most as the saved ones were, whatever their classes are called."""
+    elements = [element for element in page.root.iter_elements() if element.tag == layout.tag]
+    selectors = Counter(tag_of(element) + name for element in elements for name in classes_of(element))
+    selectors.update(f"{step_of(holder(e.parent))} > {tag_of(e)}" for e in elements if type(e.parent) is Element)
+    likeness: dict[object, tuple[float, Template]] = {}
+    for template in (replace(saved, selector=text) for text, count in selectors.items() if count > 1):
+        if items := template.items(page):
+            likeness.setdefault(tuple(i.nodes for i in items), (layout.likeness(Layout.of(sampled(items, 4), 0.6)), template))
+    return [template for _, template in sorted(likeness.values(), key=lambda entry: -entry[0])[:_LISTS_TRIED]]
+
+
+def _check(wrapper: Wrapper, baseline: Baseline, every_item: Sequence[Item]) -> Checked:
+    items, url = sampled(every_item), every_item[0].page.info.url
+    comparison = Comparison(wrapper, baseline, items)
     saved = {n: match for n, match in enumerate(wrapper.matches) if match}
-    now = {n: _read(match, items) for n, match in saved.items()}
-    doubted = [
-        n for n, match in saved.items() if not _is_unchanged(match, now[n], items, growth) or _repeats(n, now, saved)
-    ]
-    if template == wrapper.template and not doubted:
-        return Checked(wrapper, [], items[0].page.info.url)
-    aligned = align(items, template.is_list) if doubted else []
-    taken = [now[n] for n in saved if n not in doubted]
-    matches, changes = list(wrapper.matches), []
-    for n in sorted(doubted, key=lambda n: n != wrapper.key):
-        match = saved[n]
-        found = _recognised(match, [now[n], *_candidates(match, aligned, items)], taken, items, growth)
-        taken += [found] if found else []
-        is_same = found is not None and found.cells == now[n].cells
-        matches[n] = found and replace(
-            match, fields=match.fields if is_same else (found.field,), context=_context(found, items)
-        )
-        changes += [] if is_same else [Change(n, found and found.field)]
-    parts = tuple(sorted(usual(list(map(parts_of, items))))) if template.is_list else wrapper.parts
-    mended = replace(wrapper, template=template, matches=tuple(matches), parts=parts)
-    is_read = matches[wrapper.key] is not None or wrapper.matches[wrapper.key] is None
-    return Checked(
-        mended if is_read else None, sorted(changes, key=lambda change: change.column), items[0].page.info.url
+    found = _distinct({n: one for n, match in saved.items() if (one := comparison.recognised(n, match))}, baseline)
+    changed = {n: now for n, match in saved.items() if (now := found[n].fields if n in found else ()) != match.fields}
+    if wrapper.key in saved and not (wrapper.key in found and any(found[wrapper.key].aligned.cells)):
+        return Checked(None, {}, url)
+    matches = list(wrapper.matches)
+    for n, match in saved.items():
+        matches[n] = _mended(match, found[n], items) if n in found else None
+    mended = replace(wrapper, matches=tuple(matches))
+    if mended != wrapper or not comparison.is_built_as_before:
+        mended = _with_present_parts(mended, items)
+    read = {item.nodes for item in rows_of(mended, list(dict.fromkeys(item.page for item in items)))}
+    if sum(item.nodes in read for item in items) < STILL_READ * len(items):
+        return Checked(None, {}, url)
+    thinned = tuple(n for n, one in found.items() if comparison.is_thinned(n, saved[n], one))
+    # Of two sets of items with the same fields, the smaller is a part of the list.
+    merit = sum(min(one.score, PLAIN) for one in found.values() if one.features) + 2 * log(len(every_item))
+    return Checked(mended, changed, url, thinned, merit)
+
+
+def _distinct(found: dict[int, Candidate], baseline: Baseline) -> dict[int, Candidate]:
+    """Of two columns that have come to read the same values from the same nodes, the less sure is lost."""
+    lost = {
+        min(m, n, key=lambda column: found[column].score)
+        for m, n in combinations(found, 2)
+        if is_nested(found[m].aligned, found[n].aligned)
+        and agree(found[m].aligned, found[n].aligned)
+        and baseline.columns[m] != baseline.columns[n]
+    }
+    return {n: one for n, one in found.items() if n not in lost}
+
+
+def _mended(match: Match, found: Candidate, items: Sequence[Item]) -> Match:
+    """A row's confidence rests on where its values stand, so that must follow the pages too."""
+    spans = zip(items, found.aligned.spans, strict=True)
+    context = usual([context_of(item.page, holder(span[0])) for item, span in spans if span], 0.3)
+    is_in_place = has_path(context, match.context) and overlap(context, frozenset(match.context)) >= _SAME_CONTEXT
+    if found.fields == match.fields and (is_in_place or not context or not match.context):
+        return match
+    return replace(match, fields=found.fields, context=tuple(sorted(context)))
+
+
+def _with_present_parts(wrapper: Wrapper, items: Sequence[Item]) -> Wrapper:
+    """The wrapper with what now tells its items from others."""
+    if wrapper.template.is_list:
+        return replace(wrapper, parts=tuple(sorted(usual(list(map(parts_of, items))))))
+    key = wrapper.matches[wrapper.key]
+    around = [parts_around(item.page, span) for item in items if key and (span := key.read(item)[1])]
+    texts = usual([frozenset(map(label_key, item.page.root.stripped_strings)) for item in items])
+    return replace(
+        wrapper,
+        parts=tuple(text for text in wrapper.parts if label_key(text) in texts or text in items[0].page.html),
+        labels=tuple(sorted(texts.union(wrapper.labels))),
+        around=tuple(sorted(usual(around))),
     )
-
-
-def _read(match: Match, items: Sequence[Item]) -> AlignedField:
-    cells, spans = zip(*map(match.read, items), strict=True)
-    return AlignedField(match.fields[0], cells, spans)
-
-
-def _context(aligned: AlignedField, items: Sequence[Item]) -> tuple[str, ...]:
-    contexts = [context_of(item.page, holder(span[0])) for item, span in zip(items, aligned.spans, strict=True) if span]
-    return tuple(sorted(usual(contexts, 0.3)))
-
-
-def _likeness(match: Match, aligned: AlignedField) -> float:
-    """From 0 to 1: how like the saved values a field's are."""
-    texts = [cell[0] for cell in aligned.cells if cell]
-    if not texts:
-        return float(match.fill * len(aligned.cells) < _TELLING)
-    fits = list(map(match.profile.fit, texts))
-    like = fmean(min(1, 3 * fit.kind) * (0.4 + 0.6 * fit.shape) * (0.5 + 0.5 * fit.length) for fit in fits)
-    is_constant = len(texts) > _TELLING and aligned.variety == 0 and match.profile.variety > 0.3
-    is_emptier = match.fill * len(aligned.cells) >= _TELLING and aligned.fill < match.fill * (
-        0.5 if match.fill > 0.8 else 0.15
-    )
-    return like * (0.4 if is_constant else 1) * (0.4 if is_emptier else 1)
-
-
-def _is_unchanged(match: Match, now: AlignedField, items: Sequence[Item], growth: int) -> bool:
-    if not match.profile.kinds:
-        return True
-    locator = match.fields[0].locator
-    is_named = bool(locator.label or (match.names and not set(match.names).isdisjoint(names_at(now))))
-    is_positional = not is_named or locator.nth != 0 or ":nth" in locator.selector or locator.column is not None
-    spares = [read_field(spare, items) for spare in match.spares] if is_positional else []
-    is_disputed = any(_agreed(spare, now) < 0.7 and spare.fill > 0.5 * match.fill for spare in spares)
-    is_moved = (
-        any(now.cells)
-        and overlap(frozenset(_context(now, items)), frozenset(match.context)) < 0.8
-        and bool(match.context)
-    )
-    return _likeness(match, now) >= LIKE_VALUES * (0.7 if is_named else 1) and not (
-        is_disputed or is_moved or (growth and is_positional)
-    )
-
-
-def _agreed(one: AlignedField, other: AlignedField) -> float:
-    """The share of a field's values that the other has too."""
-    pairs = [("".join(a), "".join(b)) for a, b in zip(one.cells, other.cells, strict=True) if a]
-    return fmean(a == b for a, b in pairs) if pairs else 0
-
-
-def _repeats(column: int, now: dict[int, AlignedField], saved: dict[int, Match]) -> bool:
-    """Whether a column now reads another's very nodes, with the same cut."""
-    own = now[column]
-    others = (other for n, other in now.items() if n != column and saved[n].profile != saved[column].profile)
-    return any(any(own.cells) and own.spans == other.spans and own.cells == other.cells for other in others)
-
-
-def _candidates(match: Match, aligned: Sequence[AlignedField], items: Sequence[Item]) -> Iterator[AlignedField]:
-    yield from (read_field(spare, items) for spare in match.spares)
-    main = match.fields[0]
-    for one in aligned:
-        if (
-            one.field.locator.attribute == main.locator.attribute
-            and one.field.locator.count == main.locator.count.replace("run", "one")
-        ):
-            yield read_field(Field(one.field.locator, main.cut), items, one.label)
-
-
-def _recognised(
-    match: Match, candidates: Sequence[AlignedField], taken: Sequence[AlignedField], items: Sequence[Item], growth: int
-) -> AlignedField | None:
-    """The candidate that is the saved field, if one plainly is."""
-    saved = {*match.fields, *match.spares}
-    scored = []
-    for one in candidates:
-        is_free = not any(one.spans == other.spans and _agreed(one, other) > 0.8 for other in taken)
-        if any(one.cells) and is_free and (like := _likeness(match, one)) >= LIKE_VALUES:
-            names = names_at(one)
-            named = overlap(frozenset(match.names), names) if match.names else 0
-            placed = overlap(frozenset(_context(one, items)), frozenset(match.context))
-            known = fmean(cell[0] in match.profile.common for cell in one.cells if cell)
-            # With a part gone, a field that only looks like the saved one is likelier its neighbour.
-            if growth >= 0 or named > 0.9 or known > 0.5:
-                found_as_before = one.field in saved and not growth
-                distance = abs(one.fill - match.fill) + abs(one.variety - match.profile.variety)
-                scored.append(
-                    (
-                        like
-                        + named
-                        + placed / 2
-                        + known / 2
-                        + found_as_before / 5
-                        - distance / 2
-                        + Profile.of(c[0] for c in one.cells if c).nearness(match.profile),
-                        one,
-                    )
-                )
-    scored.sort(key=lambda entry: -entry[0])
-    if not scored:
-        return None
-    best, found = scored[0]
-    is_alone = all(score < best - MARGIN or _agreed(one, found) > 0.9 for score, one in scored)
-    return found if is_alone else None

@@ -7,6 +7,7 @@ from typing import Final
 
 import msgspec
 
+from gleanery.matching.baselines import Baseline
 from gleanery.matching.columns import Relation
 from gleanery.miners.rows.confidence import Fusion, Origin
 from gleanery.miners.rows.groups import Group
@@ -31,6 +32,8 @@ class Saved(msgspec.Struct, frozen=True):
     """The sites that a wrapper read."""
     paths: tuple[int, ...] = ()
     """Their usual paths, by which the same template is known under another site's name."""
+    baseline: Baseline | None = None
+    """What a wrapper's fields were like. It is worked out only when the patterns are saved."""
 
     def __post_init__(self) -> None:
         """Refuse what an edit by hand has made senseless."""

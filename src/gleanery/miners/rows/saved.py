@@ -1,16 +1,18 @@
 """Running saved patterns on other pages."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final
 
 import msgspec
 import polars as pl
+from msgspec.structs import replace
 
 from gleanery.corpus.families import TELLING, are_alike, usual_paths
 from gleanery.corpus.shard import Shard
 from gleanery.errors import InputError
 from gleanery.matching import changes
+from gleanery.matching.baselines import Baseline, baseline_of, sampled
 from gleanery.matching.changes import Checked
 from gleanery.matching.columns import Relation
 from gleanery.miners.rows import findings, format1, mentions, tasks
@@ -20,11 +22,13 @@ from gleanery.miners.rows.mentions import SiteSample
 from gleanery.miners.rows.sightings import settled
 from gleanery.miners.rows.tasks import Rule
 from gleanery.parallel import Executor
-from gleanery.results import Findings, Notice, Pattern
+from gleanery.results import LEARN_AGAIN, Findings, Notice, Pattern
 from gleanery.templates.words import field_in_words
 from gleanery.templates.wrappers import Wrapper
 
 CHECKED_PAGES: Final = 12
+TELLING_PAGES: Final = 4
+"""Of those checked. A wrapper that should read so many, and reads none, has lost its pages."""
 
 
 def saved_rule(pattern: Pattern) -> Saved:
@@ -38,6 +42,36 @@ def saved_rule(pattern: Pattern) -> Saved:
         raise InputError(f"the saved pattern {pattern.id} of `rows` is not valid: {error}") from error
 
 
+def with_baselines(found: Findings, shards: Sequence[Shard], executor: Executor) -> list[Pattern]:
+    """The patterns as they are saved: each wrapper with what it reads on some of its pages."""
+    saved = {pattern.id: saved_rule(pattern) for pattern in found.patterns if pattern.job == findings.JOB}
+    read: dict[str, set[str]] = defaultdict(set)
+    for item in (item for row in found.rows for item in row.evidence if item.pattern in saved):
+        read[item.pattern].add(item.page)
+    directory = mentions.directory(shards)
+    places = {id: (shard, page) for id, shard, page in directory["id", "shard", "page"].rows()}
+    sizes = Counter(directory["site"])
+    work = {}
+    for name, entry in saved.items():
+        if isinstance(entry.reads, Wrapper) and read[name]:
+            sample = SiteSample("", mentions.spread(sorted(map(places.__getitem__, read[name])), CHECKED_PAGES), [])
+            share = len(read[name]) / sum(sizes[site] for site in entry.sites)
+            work[name] = {n: shards[n] for n, _ in sample.pages}, sample, entry.reads, share
+    baselines = dict(zip(work, executor.map(_baseline, work.values()), strict=True))
+    return [
+        replace(p, rule=p.rule | {"baseline": msgspec.json.decode(msgspec.json.encode(baselines[p.id]))})
+        if p.id in baselines
+        else p
+        for p in found.patterns
+    ]
+
+
+def _baseline(task: tuple[Mapping[int, Shard], SiteSample, Wrapper, float]) -> Baseline | None:
+    shards, sample, wrapper, share = task
+    items = changes.rows_of(wrapper, list(tasks.load(shards, [sample]).values()))
+    return baseline_of(wrapper, sampled(items), share) if items else None
+
+
 def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor) -> Findings:
     """The rows that saved patterns read. The patterns come back with this run's count of pages."""
     saved = {pattern.id: saved_rule(pattern) for pattern in patterns}
@@ -47,81 +81,75 @@ def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Execut
     origins = {p.id: Origin(p.round, p.site, _foreign(saved[p.id]), p.confidence) for p in patterns}
     sites = _sites(saved, set(pages["site"].unique()), shards, executor)
     notices: list[Notice] = []
-    for name, (site, checked) in _checked(rules, sites, pages, shards, executor).items():
-        notices += _notices(site, checked, names)
-        rules[name], sites[name] = checked.wrapper or rules[name], sites[name] if checked.wrapper else []
+    for site, name, checked in _checked(saved, sites, pages, shards, executor):
+        notices += _notices(site, rules[name], checked, names)
+        if checked.wrapper != rules[name]:
+            # The sites of one family need not change together, so a mended wrapper is a pattern of its own.
+            sites[name].remove(site)
+            if checked.wrapper:
+                own = f"{name}@{site}" if sites[name] else name
+                rules[own], origins[own], sites[own] = checked.wrapper, origins[name], [site]
     sightings = tasks.read(rules, sites, relation, shards, pages, executor)
     fusion = fuse(settled(sightings, relation), relation, origins)
     rows = findings.rows(fusion.rows, relation, 0)
     counted = findings.patterns(fusion, relation, rules, origins, {})
-    return Findings(names, rows, [], counted, [len(rows)], warnings=notices)
+    return Findings(names, rows, [], counted, [len(rows)], warnings=list(dict.fromkeys(notices)))
 
 
 def _checked(
-    rules: Mapping[str, Rule],
+    saved: Mapping[str, Saved],
     sites: Mapping[str, list[str]],
     pages: pl.DataFrame,
     shards: Sequence[Shard],
     executor: Executor,
-) -> dict[str, tuple[str, Checked]]:
-    """Each wrapper as a sample of its sites' pages finds it."""
-    of_site = mentions.pages_by_family(
-        pages.with_columns(family="site"), {site for own in sites.values() for site in own}
-    )
-    together: dict[tuple[str, ...], list[tuple[str, Wrapper]]] = defaultdict(list)
-    for name, rule in rules.items():
-        if isinstance(rule, Wrapper) and (present := tuple(site for site in sites[name] if site in of_site)):
-            together[present].append((name, rule))
-    samples = [
-        SiteSample(own[0], mentions.spread([at for site in own for at in of_site[site]], CHECKED_PAGES), [])
-        for own in together
-    ]
-    work = (
-        ({n: shards[n] for n, _ in sample.pages}, sample, own)
-        for sample, own in zip(samples, together.values(), strict=True)
-    )
-    return {
-        name: (sample.site, checked)
-        for sample, found in zip(samples, executor.map(_check, work), strict=True)
-        for name, checked in found
-    }
+) -> list[tuple[str, str, Checked]]:
+    """Each site, with each of its wrappers as a sample of its pages finds it."""
+    wrappers: dict[str, dict[str, tuple[Wrapper, Baseline]]] = defaultdict(dict)
+    for name, entry in saved.items():
+        if isinstance(entry.reads, Wrapper) and entry.baseline:
+            for site in sites[name]:
+                wrappers[site][name] = entry.reads, entry.baseline
+    of_site = mentions.pages_by_family(pages.with_columns(family="site"), wrappers)
+    samples = [SiteSample(site, mentions.spread(own, CHECKED_PAGES), []) for site, own in of_site.items()]
+    work = (({n: shards[n] for n, _ in sample.pages}, sample, wrappers[sample.site]) for sample in samples)
+    found = zip(samples, executor.map(_check, work), strict=True)
+    return [(sample.site, name, checked) for sample, own in found for name, checked in own.items()]
 
 
-def _check(task: tuple[Mapping[int, Shard], SiteSample, list[tuple[str, Wrapper]]]) -> list[tuple[str, Checked]]:
+def _check(task: tuple[Mapping[int, Shard], SiteSample, dict[str, tuple[Wrapper, Baseline]]]) -> dict[str, Checked]:
     """A wrapper is judged on the pages that it reads, or if there are none, on those that no other reads."""
     shards, sample, wrappers = task
     pages = list(tasks.load(shards, [sample]).values())
-    reads = {name: [page for page in pages if any(r.is_row for r in wrapper.read(page))] for name, wrapper in wrappers}
+    reads = {name: [p for p in pages if changes.rows_of(wrapper, [p])] for name, (wrapper, _) in wrappers.items()}
     unread = [page for page in pages if not any(page in own for own in reads.values())]
-    checked = [(name, changes.check(wrapper, own)) for name, wrapper in wrappers if (own := reads[name] or unread)]
-    # A sample may miss a rare template's pages. Only where nothing else is read does that show a change.
-    is_unread = len(unread) == len(pages) and not any(one.wrapper for _, one in checked)
-    return [
-        (name, one) for name, one in checked if reads[name] or is_unread or (one.wrapper and len(unread) == len(pages))
-    ]
+    checked = {}
+    for name, (wrapper, baseline) in wrappers.items():
+        # A sample may miss a rare template's pages, and so say nothing of it.
+        is_missed = min(len(unread), baseline.share * len(pages)) >= TELLING_PAGES or len(unread) == len(pages)
+        if reads[name] or is_missed:
+            checked[name] = changes.check(wrapper, baseline, reads[name] or unread)
+    # Where one wrapper recognises the unread pages, they are no sign that another has lost its own.
+    is_explained = any(one.wrapper and not reads[name] for name, one in checked.items())
+    return {name: one for name, one in checked.items() if one.wrapper or reads[name] or not is_explained}
 
 
-def _notices(site: str, checked: Checked, names: Sequence[str]) -> Iterator[Notice]:
-    again = "Learn the patterns again from these pages"
+def _notices(site: str, saved: Rule, checked: Checked, names: Sequence[str]) -> Iterator[Notice]:
+    def notice(kind: str, problem: str, column: str = "", is_alarm: bool = False) -> Notice:
+        advice = LEARN_AGAIN if is_alarm else "Check a value, and save the patterns anew"
+        return Notice(kind, f"{site} has changed, and {problem}", advice, site, column, checked.url, is_alarm)
+
     if checked.wrapper is None:
-        yield Notice(
-            "site changed",
-            f"{site} has changed, and its items were not recognised, so it gives no rows",
-            again,
-            site,
-            url=checked.url,
-            is_alarm=True,
-        )
+        yield notice("site changed", "its items were not recognised, so they give no rows", is_alarm=True)
         return
-    for column, field in checked.changes:
-        if field:
-            problem = f"{site} has changed, and the column {names[column]} is now read {field_in_words(field)}"
-            yield Notice(
-                "field moved", problem, "Check a value, and save the patterns anew", site, names[column], checked.url
-            )
+    if isinstance(saved, Wrapper) and checked.wrapper.template != saved.template:
+        yield notice("items moved", f"its items are now read from each <{checked.wrapper.template.selector}>")
+    for n in checked.thinned:
+        yield notice("field lost", f"the column {names[n]} was recognised in only some items", names[n], True)
+    for n, fields in checked.changed.items():
+        if where := " or ".join(map(field_in_words, fields)):
+            yield notice("field moved", f"the column {names[n]} is now read {where}", names[n])
         else:
-            problem = f"{site} has changed, and the column {names[column]} was not recognised, so it is empty"
-            yield Notice("field lost", problem, again, site, names[column], checked.url, is_alarm=True)
+            yield notice("field lost", f"the column {names[n]} was not recognised, so it is empty", names[n], True)
 
 
 def _foreign(saved: Saved) -> tuple[int, ...]:
