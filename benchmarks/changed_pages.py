@@ -1,6 +1,6 @@
 """How often `apply` is still right on changed pages, raises an alarm, or is wrong without one.
 
-    python benchmarks/changed_pages.py DATA [--left-out | --generated] [--faults] [--only NAME ...]
+    python benchmarks/changed_pages.py DATA [--left-out] [--generated] [--job JOB] [--faults] [--only NAME ...]
 
 Patterns are learned twice on each site: from all its pages, which are then changed, and from its first half, so that
 the changed pages have only newer items. The changed pages are kept in the temporary folder: delete it after a change to
@@ -21,11 +21,12 @@ import sites
 from msgspec.structs import replace
 from redesigns import CHANGES, Card, Pages, is_in
 
+from gleanery import table
 from gleanery.api import patterns
 from gleanery.corpus.build import Batch, build
 from gleanery.corpus.page import RawPage
 from gleanery.corpus.shard import Shard
-from gleanery.miners import rows
+from gleanery.miners import records, rows
 from gleanery.page.view import Page, pages_of
 from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE, Findings, members
@@ -70,8 +71,8 @@ def f1(got: Iterable[object], wanted: Iterable[object]) -> float:
     return 2 * len(got & wanted) / max(1, len(got) + len(wanted))
 
 
-def plain(table: Table) -> list[tuple[str, ...]]:
-    return [tuple(squash("".join(cell)) for cell in row) for row in table]
+def plain(lines: Table) -> list[tuple[str, ...]]:
+    return [tuple(squash("".join(cell)) for cell in row) for row in lines]
 
 
 def learn(examples: list[dict[str, str]], shard: Shard, executor: Executor) -> Findings:
@@ -111,7 +112,9 @@ def half(shard: Shard, learned: Findings, folder: Path, is_later: bool) -> Shard
 def runs_on(shard: Shard, learned: Findings, folder: Path, expected: Table) -> Iterator[Run]:
     for name, change in CHANGES.items():
         pages, found = parsed(shard, learned)
-        removed = change(found, random.Random(f"{folder.parent.name} {folder.name} {name}")) if found.columns() else None
+        removed = (
+            change(found, random.Random(f"{folder.parent.name} {folder.name} {name}")) if found.columns() else None
+        )
         if removed is not None:
             stored(folder / name, pages)
             left = [tuple(() if n in removed else cell for n, cell in enumerate(row)) for row in expected]
@@ -129,9 +132,9 @@ def prepare(site: sites.Site | sites.Generated, data: Path, executor: Executor) 
     learned = learn(site.examples(0), shard, executor)
     if not learned.rows:
         return
-    table, is_solved = table_of(learned), score(site, learned, site.examples(0), data) >= SOLVED
-    changed = runs_on(shard, learned, folder / "same", table) if is_solved else ()
-    yield Trial(shard.folder, learned, [Run(UNCHANGED, shard.folder, table, set(), table), *changed])
+    whole, is_solved = table_of(learned), score(site, learned, site.examples(0), data) >= SOLVED
+    changed = runs_on(shard, learned, folder / "same", whole) if is_solved else ()
+    yield Trial(shard.folder, learned, [Run(UNCHANGED, shard.folder, whole, set(), whole), *changed])
 
     older, newer = (half(shard, learned, folder / name, name == NEWER) for name in ("older", NEWER))
     known, unseen = (table_of(rows.apply(learned.patterns, [own], executor)) for own in (older, newer))
@@ -173,11 +176,47 @@ def chosen(data: Path, is_left_out: bool, is_generated: bool) -> list[sites.Site
     return [site for site in sites.sites(data, ("lists",)) if site.is_left_out == is_left_out]
 
 
+def results(trial: Trial, job: str, executor: Executor) -> Iterator[tuple[Run, Findings]]:
+    """Each run, with what `apply` gives."""
+    learned, runs = (trial.learned, trial.runs) if job == "rows" else for_job(trial, job, executor)
+    saved = patterns.describe(job, learned, [Shard(trial.folder)], executor)
+    for run in runs:
+        found = patterns.apply(saved, MIN_CONFIDENCE, [Shard(run.folder)], executor)
+        # A line that was added may make a column of its own.
+        yield run, replace(found, columns=saved.columns)
+
+
+def for_job(trial: Trial, job: str, executor: Executor) -> tuple[Findings, list[Run]]:
+    """The trial for `table` with the same examples, or for the `records` that it finds."""
+    shards, columns = [Shard(trial.folder)], trial.learned.columns
+    examples = sorted((row.values for row in trial.learned.rows), key=lambda row: -sum(map(bool, row.values())))[:3]
+    learned = table.mine(table.Question(rows.Question(tuple(columns), tuple(examples))), shards, executor)
+    miner = table if job == "table" else records
+    learned = learned if job == "table" else records.apply(learned.patterns, shards, executor)
+    if not learned.rows:
+        return learned, []
+    base = miner.apply(learned.patterns, [Shard(trial.runs[0].folder)], executor)
+    expected, runs = table_of(replace(base, columns=learned.columns)), []
+    for run in trial.runs:
+        gone = [Counter(filter(None, (row[n] for row in run.also_right))) for n in run.removed]
+        removed = {n for n in range(len(learned.columns)) if Counter(row[n] for row in expected if row[n]) in gone}
+        left = [tuple(() if n in removed else cell for n, cell in enumerate(row)) for row in expected]
+        runs.append(Run(run.change, run.folder, left, removed, expected))
+    return learned, runs
+
+
+def print_fault(name: str, run: Run, found: Findings) -> None:
+    got, wanted = set(table_of(found)), set(run.expected)
+    print(f"{name}, {run.change}: {len(got)} rows of {len(wanted)}", [f"{n.kind} {n.column}" for n in found.warnings])
+    print(f"    {sorted(got - wanted)[:1]!s:.200}\n    {sorted(wanted - got)[:1]!s:.200}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--left-out", action="store_true", help="the sites that no weight was fitted on")
     parser.add_argument("--generated", action="store_true", help="made-up sites with a page for each thing")
+    parser.add_argument("--job", choices=("rows", "records", "table"), default="rows")
     parser.add_argument("--faults", action="store_true", help="print each run that is not right")
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME")
     options = parser.parse_args()
@@ -185,15 +224,10 @@ def main() -> None:
     with Executor(workers=1) as executor:
         for site in chosen(options.data, options.left_out, options.generated):
             for trial in trials(site, options.data, executor) if site.name in options.only or not options.only else ():
-                saved = patterns.describe("rows", trial.learned, [Shard(trial.folder)], executor)
-                for run in trial.runs:
-                    found = patterns.apply(saved, MIN_CONFIDENCE, [Shard(run.folder)], executor)
+                for run, found in results(trial, options.job, executor):
                     counts[run.change][verdict := outcome(run, found)] += 1
                     if options.faults and verdict != RIGHT:
-                        got, wanted = set(table_of(found)), set(run.expected)
-                        print(f"{verdict}: {site.name}/{'later' if trial.folder.name == 'older' else 'same'}, {run.change}:", end=" ")
-                        print(f"{len(got)} rows of {len(wanted)}", [f"{n.kind} {n.column}" for n in found.warnings])
-                        print(f"    {sorted(got - wanted)[:1]!s:.200}\n    {sorted(wanted - got)[:1]!s:.200}", flush=True)
+                        print_fault(f"{verdict}: {site.name}, {trial.runs[0].change}", run, found)
     counts["all changes"] = sum((counts[name] for name in CHANGES), Counter())
     print(f"| Pages | Runs | {RIGHT} | {ALARMED} | {WRONG} |")
     for name in (*CHANGES, "all changes", UNCHANGED, NEWER):

@@ -1,6 +1,6 @@
 """Fit the score by which `apply` recognises a saved column, on the runs of `changed_pages.py` that are not left out.
 
-    python benchmarks/fit_changes.py DATA
+python benchmarks/fit_changes.py DATA
 """
 
 import sys
@@ -24,7 +24,7 @@ from gleanery.scores import BIAS
 from gleanery.templates.fields import Cell
 from gleanery.text.fold import squash
 
-PULL = 0.4
+PULL = 0.6
 AGREEING = 0.9
 
 
@@ -43,6 +43,9 @@ def choices(trial: Trial, executor: Executor) -> Iterator[Choice]:
     for run in trial.runs if saved.baseline else ():
         pages = list(pages_of(Shard(run.folder)))[:12]
         for _, items in islice(item_sets(saved.reads, saved.baseline, pages), 1):
+            # Where these are not the items, a column's own field would count as wrong.
+            if trial.learned.patterns[1:] or not 0.8 < len(items) / max(1, len(run.expected)) < 1.25:
+                continue
             comparison = Comparison(saved.reads, saved.baseline, sampled(items))
             for n, match in enumerate(saved.reads.matches):
                 found = list(comparison.candidates(n, match)) if match and saved.baseline.columns[n] else []

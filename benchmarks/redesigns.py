@@ -123,7 +123,9 @@ def field_removed(pages: Pages, chance: random.Random) -> set[int] | None:
         return {n for card, block in cards for n, v in card.values.items() if any(is_in(v, node) for node in block)}
 
     def is_part(column: int) -> bool:
-        pairs = ((card.values[column], v) for card in pages.cards if column in card.values for v in card.values.values())
+        pairs = (
+            (card.values[column], v) for card in pages.cards if column in card.values for v in card.values.values()
+        )
         return any(own is not other and is_in(own, other) for own, other in pairs)
 
     # Where a value shares its element with the key, or is cut out of a larger one, no element can go for it.

@@ -5,12 +5,12 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from bridges import BRIDGES, PAIRS, details, listing
+from bridges import BRIDGES, PAIRS, details, listing, page
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from gleanery import InputError, UsageError
+from gleanery import Corpus, InputError, UsageError
 from gleanery.cli import app
 from gleanery.text.keys import exact_key
 
@@ -195,3 +195,37 @@ def test_the_manual_s_file_is_applied_in_full(questions):
     manual = (Path(__file__).parents[2] / "docs/corrections.md").read_text("utf-8")
     result = questions["table"][0](corrections=tomllib.loads(re.search(r"```toml\n(.*?)```", manual, re.S)[1]))
     assert not [line for line in result.summary if "matches nothing" in line]
+
+
+@pytest.mark.parametrize("job", ["rows", "table"])
+def test_an_unwanted_table_stays_out_of_saved_patterns(tmp_path, job):
+    def corpus(name, standing, planned):
+        tables = "".join(
+            f"<h2>{heading}</h2><table><tr><th>Bridge<th>Designer"
+            + "".join(f"<tr><td>{bridge.name}<td>{bridge.engineer}" for bridge in bridges)
+            + "</table>"
+            for heading, bridges in (("Standing", standing), ("Planned", planned))
+        )
+        made = Corpus(tmp_path / name, workers=1)
+        made.add([("https://a.example/list", page(tables))])
+        return made
+
+    def bridges(result):
+        return {row.values["bridge"] for row in result}
+
+    def marks(*some):
+        return {"wrong": [{"row": {"bridge": bridge.name}} for bridge in some]}
+
+    old, new = corpus("old", BRIDGES[:6], BRIDGES[6:10]), corpus("new", BRIDGES[10:16], BRIDGES[16:])
+    standing, later = ({bridge.name for bridge in some} for some in (BRIDGES[:6], BRIDGES[10:16]))
+    ask, plain, marked = getattr(old, job), tmp_path / "plain.json", tmp_path / "marked.json"
+    assert len(ask(BRIDGE_EXAMPLES, save_patterns=plain)) == 10
+    assert bridges(ask(BRIDGE_EXAMPLES, corrections=marks(*BRIDGES[6:8]), save_patterns=marked)) == standing
+    for saved in (plain, marked):
+        again = old.apply(saved, corrections=marks(*BRIDGES[6:8]))
+        assert bridges(again) == standing and any("2 more rows left out" in line for line in again.summary)
+        assert bridges(new.apply(saved, corrections=marks(*BRIDGES[16:18]))) == later
+        assert len(new.apply(saved, corrections=marks(*BRIDGES[10:12]))) == 8
+        assert len(new.apply(saved)) == 10
+    # The marked rows have left the page, and their table has not.
+    assert bridges(new.apply(marked, corrections=marks(*BRIDGES[6:8]))) == later

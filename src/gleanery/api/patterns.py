@@ -17,7 +17,7 @@ from gleanery.errors import InputError
 from gleanery.parallel import Executor
 from gleanery.results import Findings, Pattern, Row
 from gleanery.spool import Spool
-from gleanery.text.wording import listed
+from gleanery.text.wording import counted, listed
 
 if TYPE_CHECKING:
     from gleanery.table.revising import Revise
@@ -86,7 +86,9 @@ def apply(
     read = found.rows if merge or saved.job == "table" else _unmerged(found.rows)
     rows = Spool(Row, (row for row in read if row.confidence >= min_confidence)).items()
     columns = list(dict.fromkeys((*saved.columns, *found.columns)))
-    return replace(found, columns=columns, rows=rows, summary=list(_summary(saved, now.yields, len(rows))))
+    explanation = [f"{p.site or 'any site'}: {p.words} ({counted(p.pages, 'page')})" for p in found.patterns]
+    summary = list(_summary(saved, now.yields, len(rows)))
+    return replace(found, columns=columns, rows=rows, summary=summary, explanation=explanation)
 
 
 def _unmerged(rows: Sequence[Row]) -> Iterator[Row]:

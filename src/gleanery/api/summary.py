@@ -23,8 +23,7 @@ def led_by_result(findings: Findings) -> Findings:
     lead = []
     if findings.rows:
         sites = {item.site for row in findings.rows for item in row.evidence}
-        # Rounding down keeps 100% for a column with no gap.
-        shares = [f"{column} {int(100 * share)}%" for column, share in findings.fill().items()]
+        shares = [f"{column} {_percent(share)}" for column, share in findings.fill().items()]
         lead = [f"{counted(len(findings.rows), 'row')} from {counted(len(sites), 'site')}. Filled: {listed(shares)}."]
     notices = sorted(findings.warnings, key=lambda notice: not notice.is_alarm)
     shown = max(SHOWN_WARNINGS, sum(notice.is_alarm for notice in notices))
@@ -32,6 +31,11 @@ def led_by_result(findings: Findings) -> Findings:
     more = [f"And {counted(len(notices) - shown, 'more warning')}, which --explain shows."] * (len(notices) > shown)
     explanation = [*(notice.line for notice in notices[shown:]), *findings.explanation]
     return replace(findings, summary=[*lead, *lines, *more, *findings.summary], explanation=explanation)
+
+
+def _percent(share: float) -> str:
+    """Only a column with no gap has 100%, and only an empty one 0%."""
+    return f"{min(99, max(1, round(100 * share))) if 0 < share < 1 else int(100 * share)}%"
 
 
 def block_pages(findings: Findings, shards: Sequence[Shard]) -> Iterator[Notice]:

@@ -107,6 +107,7 @@ def compared(
             if (site, column) not in told:
                 is_alarm = is_labelled and source is None
                 advice = LEARN_AGAIN if is_alarm else "Check a value, and save the patterns anew"
+                kind = "column emptier" if kind == "field lost" and not is_alarm else kind
                 problem = f"on {site}, the column {column} {problem}{', so it is empty' * is_alarm}"
                 notices.append(Notice(kind, problem, advice, site, column, url, is_alarm))
                 renamed |= {(site, source or column): source and column} if is_labelled else {}
@@ -139,7 +140,7 @@ def _changes(then: Yield, now: Yield, columns: Collection[str]) -> Iterator[tupl
         if len(own) == 1 == sum(label == own[0][1] for _, label in pairs):
             yield column, "field moved", f"is now read from “{own[0][1]}”", own[0][1]
         else:
-            yield column, "field lost", "was not found", None
+            yield column, "field lost", "was found on no page", None
     for column, old in then.columns.items():
         if (filling := now.columns.get(column)) and filling.fill * now.records >= TELLING:
             sign, strength = max(_signs(old, filling).items(), key=lambda entry: entry[1])

@@ -12,6 +12,7 @@ from gleanery.cli.options import (
     CorpusArgument,
     Corrections,
     ExcludePages,
+    Explain,
     IncludePages,
     MinConfidence,
     MinFill,
@@ -44,6 +45,7 @@ def apply(
     include: IncludePages = None,
     exclude: ExcludePages = None,
     min_confidence: MinConfidence = MIN_CONFIDENCE,
+    explain: Explain = False,
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
@@ -69,4 +71,4 @@ def apply(
         )
         return (result.with_sources() if sources else result).with_rerun(rerun_of(context))
 
-    deliver(answer, output, [patterns, corpus, corrections, *(wrong or ())])
+    deliver(answer, output, [patterns, corpus, corrections, *(wrong or ())], explain=explain)

@@ -10,7 +10,7 @@ from typing import Final, Self, TypeVar
 
 from msgspec import Struct
 from rapidfuzz import fuzz
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from gleanery.page.labels import label_key
 from gleanery.page.text import texts_beside
@@ -31,6 +31,8 @@ TELLING: Final = 3
 """Values, of which it can be said that they are missing or all the same."""
 _OTHER_FIELDS: Final = 24
 _TOKENS: Final = 12
+_NO_WORDS: Final = 0.4
+"""The weight of a word that all values are taken to have, so that words which a few share by chance count little."""
 _TEXTS: Final = 60
 """At the start of an item."""
 _ELEMENTS: Final = 1000
@@ -55,20 +57,21 @@ class Values(Struct, frozen=True):
         """In several respects, each from 0 to 1."""
         kinds, other_kinds = _shares(self.profile.kinds), _shares(other.profile.kinds)
         shared = sum(share * other.tokens.get(token, 0) for token, share in self.tokens.items())
-        # The constant keeps values that share no words, such as plain numbers, like each other.
-        sizes = [0.1 + sum(share * share for share in one.tokens.values()) for one in (self, other)]
+        sizes = [_NO_WORDS + sum(share * share for share in one.tokens.values()) for one in (self, other)]
         shapes = self.profile.shapes or ("",)
         nearest = [max(fuzz.ratio(shape, own) for own in shapes) for shape in other.profile.shapes[:6]]
         return {
             "same kind": sum(min(share, other_kinds.get(kind, 0)) for kind, share in kinds.items()),
             "same shapes": fmean(nearest) / 100 if nearest else 0,
             "same size": self.profile.nearness(other.profile),
-            "same words": (0.1 + shared) / sqrt(sizes[0] * sizes[1]),
+            "same words": (_NO_WORDS + shared) / sqrt(sizes[0] * sizes[1]),
         }
 
     def gained(self, later: Self) -> float:
         """The greatest rise of a token that nearly all of the later values have."""
-        return max((share - self.tokens.get(token, 0) for token, share in later.tokens.items() if share > 0.8), default=0)
+        return max(
+            (share - self.tokens.get(token, 0) for token, share in later.tokens.items() if share > 0.8), default=0
+        )
 
 
 def _shares(kinds: tuple[tuple[str, float], ...]) -> dict[str, float]:
@@ -91,6 +94,8 @@ class Traits(Struct, frozen=True):
     """How many of the item's texts stand before it, and after it."""
     evenness: float
     """The share of its values that stand at the end of its commonest path of tags."""
+    strays: float
+    """The share of its values that have digits where most have none, or the reverse."""
 
     @classmethod
     def of(cls, field: AlignedField, items: Sequence[Item]) -> Self:
@@ -102,8 +107,10 @@ class Traits(Struct, frozen=True):
             for (item, _), element in zip(filled, elements, strict=True)
         )
         paths = Counter(tuple(e.tag for e in islice(ancestors(span[0]), 4)) for span in field.spans if span)
+        texts = [" ".join(cell) for cell in field.cells if cell]
+        kinds = Counter(any(map(str.isdigit, text)) for text in texts)
         return cls(
-            Values.of([" ".join(cell) for cell in field.cells if cell]),
+            Values.of(texts),
             round(field.fill, 2),
             mode(element.tag for element in elements),
             _usual(map(marks_of, elements)),
@@ -111,6 +118,7 @@ class Traits(Struct, frozen=True):
             "".join(_usual([_label(item, span)] for item, span in filled)),
             mode(_position(item, span) for item, span in filled),
             round(max(paths.values()) / paths.total(), 2),
+            round(1 - max(kinds.values()) / len(texts), 2),
         )
 
 
@@ -120,14 +128,17 @@ class Layout(Struct, frozen=True):
     parts: tuple[str, ...]
     """What nearly all of them have: classes, labels, and elements inside or after others."""
     texts: int
+    is_even: bool
+    """Whether nearly all have that many texts, so that a further one shifts the others."""
     tag: str
 
     @classmethod
     def of(cls, items: Sequence[Item], share: float = 0.9) -> Self:
         """With the parts that more than `share` of the items have."""
         some = sampled(items, _DESCRIBED_ITEMS)
-        texts, tag = mode(len(_texts(item)) for item in some), mode(item.element.tag for item in some)
-        return cls(_usual(map(_parts, some), share), texts, tag)
+        [(texts, count)] = Counter(len(_holders(item)) for item in some).most_common(1)
+        tag = mode(item.element.tag for item in some)
+        return cls(_usual(map(_parts, some), share), texts, count > 0.8 * len(some), tag)
 
     def likeness(self, other: Self) -> float:
         """From 0 to 1, by what stays when classes are renamed."""
@@ -159,6 +170,7 @@ def read_match(match: Match, items: Sequence[Item]) -> AlignedField:
 
 def baseline_of(wrapper: Wrapper, items: Sequence[Item], share: float) -> Baseline:
     """Of items that the wrapper reads as rows."""
+    layout = Layout.of(items)
     columns = [match and read_match(match, items) for match in wrapper.matches]
     placed = [column for column in columns if column and any(column.cells)]
     others = [
@@ -173,7 +185,7 @@ def baseline_of(wrapper: Wrapper, items: Sequence[Item], share: float) -> Baseli
         return min((abs(page.position(element) - page.position(holder(span[0]))) for span in spans), default=_ELEMENTS)
 
     return Baseline(
-        Layout.of(items),
+        layout,
         tuple(Traits.of(column, items) if column and any(column.cells) else None for column in columns),
         tuple(Traits.of(field, items) for field in sorted(others, key=distance)[:_OTHER_FIELDS]),
         round(share, 2),
@@ -203,9 +215,14 @@ def _texts(item: Item) -> list[Text]:
     return list(islice((text for node in item.nodes for text in text_nodes(node)), _TEXTS))
 
 
+def _holders(item: Item) -> list[Node | None]:
+    """Texts are counted by their elements, since the search for labels cuts some text nodes in two."""
+    return list(dict.fromkeys(text.parent for text in _texts(item)))
+
+
 def _position(item: Item, span: Span) -> tuple[int, int]:
-    texts, first = _texts(item), next(text_nodes(span[0]), None)
-    return (texts.index(first), len(texts) - 1 - texts.index(first)) if first in texts else (-1, -1)
+    holders, first = _holders(item), next(text_nodes(span[0]), span[0]).parent
+    return (holders.index(first), len(holders) - 1 - holders.index(first)) if first in holders else (-1, -1)
 
 
 def _parts(item: Item) -> Iterable[str]:

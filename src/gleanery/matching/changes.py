@@ -36,16 +36,16 @@ class Checked(NamedTuple):
     url: str
     thinned: tuple[int, ...] = ()
     """The columns that were recognised in only some of the items."""
-    merit: float = 0
+    merit: tuple[float, ...] = ()
+    """Of several sets of items, the one with the greatest is the wrapper's."""
 
 
 def check(wrapper: Wrapper, baseline: Baseline, pages: Sequence[Page]) -> Checked:
     """The saved items are tried first, and others only if a column is not found in them."""
     best = Checked(None, {}, pages[0].info.url)
     for template, items in item_sets(wrapper, baseline, pages):
-        found = _check(replace(wrapper, template=template), baseline, items)
-        if found.wrapper and (not best.wrapper or found.merit > best.merit):
-            best = found
+        found = _check(wrapper, baseline, template, items)
+        best = max(best, found, key=lambda one: one.merit)
         if best.wrapper and best.wrapper.template == wrapper.template and all(best.changed.values()):
             break
     return best
@@ -89,11 +89,13 @@ def _built_as(layout: Layout, saved: Template, page: Page) -> list[Template]:
     likeness: dict[object, tuple[float, Template]] = {}
     for template in (replace(saved, selector=text) for text, count in selectors.items() if count > 1):
         if items := template.items(page):
-            likeness.setdefault(tuple(i.nodes for i in items), (layout.likeness(Layout.of(sampled(items, 4), 0.6)), template))
+            likeness.setdefault(
+                tuple(i.nodes for i in items), (layout.likeness(Layout.of(sampled(items, 4), 0.6)), template)
+            )
     return [template for _, template in sorted(likeness.values(), key=lambda entry: -entry[0])[:_LISTS_TRIED]]
 
 
-def _check(wrapper: Wrapper, baseline: Baseline, every_item: Sequence[Item]) -> Checked:
+def _check(wrapper: Wrapper, baseline: Baseline, template: Template, every_item: Sequence[Item]) -> Checked:
     items, url = sampled(every_item), every_item[0].page.info.url
     comparison = Comparison(wrapper, baseline, items)
     saved = {n: match for n, match in enumerate(wrapper.matches) if match}
@@ -104,7 +106,7 @@ def _check(wrapper: Wrapper, baseline: Baseline, every_item: Sequence[Item]) -> 
     matches = list(wrapper.matches)
     for n, match in saved.items():
         matches[n] = _mended(match, found[n], items) if n in found else None
-    mended = replace(wrapper, matches=tuple(matches))
+    mended = replace(wrapper, template=template, matches=tuple(matches))
     if mended != wrapper or not comparison.is_built_as_before:
         mended = _with_present_parts(mended, items)
     read = {item.nodes for item in rows_of(mended, list(dict.fromkeys(item.page for item in items)))}
@@ -112,7 +114,8 @@ def _check(wrapper: Wrapper, baseline: Baseline, every_item: Sequence[Item]) -> 
         return Checked(None, {}, url)
     thinned = tuple(n for n, one in found.items() if comparison.is_thinned(n, saved[n], one))
     # Of two sets of items with the same fields, the smaller is a part of the list.
-    merit = sum(min(one.score, PLAIN) for one in found.values() if one.features) + 2 * log(len(every_item))
+    scores = [min(one.score, PLAIN) for one in found.values() if one.features]
+    merit = len(scores), template == wrapper.template, sum(scores) + 2 * log(len(every_item))
     return Checked(mended, changed, url, thinned, merit)
 
 

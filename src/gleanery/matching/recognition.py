@@ -6,13 +6,16 @@ the field is gone is a further option, whose score is 0.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice
 from math import exp, sqrt
 from statistics import fmean
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, cast
 
 from msgspec.structs import replace
+from turbohtml import Element
 
-from gleanery.matching.baselines import TELLING, Baseline, Layout, Traits, read_match
+from gleanery.matching.baselines import TELLING, Baseline, Layout, Traits, read_match, sampled
+from gleanery.page.view import holder
 from gleanery.scores import Features, score
 from gleanery.templates.alignment import AlignedField, align, read_field
 from gleanery.templates.fields import Field
@@ -22,6 +25,7 @@ from gleanery.templates.names import words_of
 from gleanery.templates.selectors import classes_of, tag_of
 from gleanery.templates.structure import overlap, usual
 from gleanery.templates.wrappers import Match, Wrapper
+from gleanery.text.vocabularies import HEADINGS
 
 MODEL: Final = "saved field"
 SURE: Final = 0.8
@@ -33,9 +37,13 @@ _PLAUSIBLE: Final = -2.0
 """The score from which a field that is not taken still shows that an empty column may have moved."""
 _OPTIONAL: Final = 0.6
 """The fill below which a page may lack a column's values by chance."""
+_SAME_TEMPLATE: Final = 0.4
+_OTHER_VALUES: Final = 0.25
 _FITTING: Final = 0.5
 _AGREEING: Final = 0.95
 _POSITIONS: Final = 3
+_SELECTORS: Final = 60
+_ELEMENTS: Final = 2000
 
 
 class Candidate(NamedTuple):
@@ -58,7 +66,9 @@ class Comparison:
         self.wrapper, self.baseline, self.items = wrapper, baseline, items
         layout = Layout.of(items, 0.4)
         self.is_built_as_before = set(baseline.layout.parts) <= set(layout.parts)
+        self._likeness = baseline.layout.likeness(layout)
         self._growth = layout.texts - baseline.layout.texts
+        self._is_shifted = self._growth != 0 and layout.is_even and baseline.layout.is_even
 
     def recognised(self, column: int, match: Match) -> Candidate | None:
         """The field that is the column, if one plainly is. One with no values is the saved field, idle here."""
@@ -73,7 +83,8 @@ class Comparison:
         if found := _surest(candidates):
             return self._completed(column, found, candidates) if self.is_thinned(column, match, found) else found
         # A few items may all lack a value, and so may a whole page where it is optional.
-        may_lack = then.fill * len(self.items) < TELLING or (self.is_built_as_before and then.fill < _OPTIONAL)
+        is_chance = then.fill * len(self.items) < TELLING and self._likeness > _SAME_TEMPLATE
+        may_lack = is_chance or (self.is_built_as_before and then.fill < _OPTIONAL)
         is_idle = may_lack and not any(saved.cells) and all(one.score < _PLAUSIBLE for one in candidates)
         return Candidate(match.fields, saved, {}) if is_idle else None
 
@@ -86,7 +97,8 @@ class Comparison:
             len(match.fields) == 1 or all(any(read_field(field, self.items).cells) for field in match.fields)
         )
         chance = 2 * sqrt(then.fill * (1 - then.fill) / len(self.items))
-        return not is_intact and found.aligned.fill < then.fill - max(chance, 1 - _AGREEING)
+        # Where the saved fields all still have values, only a great fall is more than newer items' own gaps.
+        return found.aligned.fill < then.fill - max(chance, _OPTIONAL if is_intact else 1 - _AGREEING)
 
     def _completed(self, column: int, found: Candidate, candidates: Sequence[Candidate]) -> Candidate:
         """With a second field for the items that have no value, if one has values there of the column's very shape."""
@@ -145,31 +157,41 @@ class Comparison:
             yield from (Field(replace(plain, nth=nth, outside=old.outside), cut) for nth in positions)
 
     def _selectors(self, tag: str) -> list[str]:
-        """For the elements with a tag: the tag, and it with each class that several items have."""
-        own = ([e for e in item.select("*")[:2000] if e.tag == tag] for item in self.items[:12])
-        found = [frozenset(tag_of(e) + name for e in elements for name in ("", *classes_of(e))) for elements in own]
-        return sorted(usual(found, 0.25))[:40]
+        """For the elements with a tag: the tag, and it with each class that it or its parent has in several items."""
+
+        def of(element: Element) -> Iterator[str]:
+            yield from (tag_of(element) + name for name in ("", *classes_of(element)))
+            yield from (f"{name} > {tag_of(element)}" for name in classes_of(holder(element.parent or element))[-1:])
+
+        own = ([e for e in item.select("*")[:_ELEMENTS] if e.tag == tag] for item in sampled(self.items, 12))
+        return sorted(usual([frozenset(chain.from_iterable(map(of, elements))) for elements in own], 0.25))[:_SELECTORS]
+
+    def _is_one_of_several(self, aligned: AlignedField) -> bool:
+        locator = aligned.field.locator
+        return _is_counted(aligned.field) or len(list(islice(locator.matches(self.items[aligned.first]), 2))) > 1
 
     def _features(self, column: int, aligned: AlignedField, origin: str) -> Features:
         baseline, now = self.baseline, Traits.of(aligned, self.items)
         then = baseline.columns[column]
         assert then
+        saved = cast(Match, self.wrapper.matches[column]).fields[0]
         values, place = then.values.likeness(now.values), _place_likeness(then, now)
-        rivals = [*baseline.others, *(other for other in baseline.columns if other and other is not then)]
-        # How much better each other saved field explains the candidate, by its values and by its place.
-        leads = [
-            (
-                fmean(rival.values.likeness(now.values).values()) - fmean(values.values()),
-                fmean(_place_likeness(rival, now).values()) - fmean(place.values()),
-            )
-            for rival in rivals
-        ] or [(-1.0, -1.0)]
+        others = [*baseline.others, *(other for other in baseline.columns if other and other is not then)]
+        by_values = [fmean(one.values.likeness(now.values).values()) - fmean(values.values()) for one in others]
+        # A saved field that stood here is no rival if its values were plainly others: the two may have changed places.
+        rivals = [(one, lead) for one, lead in zip(others, by_values, strict=True) if lead > -_OTHER_VALUES]
+        # How much better each rival explains the candidate, by its values and by its place.
+        leads = [(lead, fmean(_place_likeness(one, now).values()) - fmean(place.values())) for one, lead in rivals]
+        leads.append((-_OTHER_VALUES, 0))
         filled = sum(map(bool, aligned.cells))
         # What is said of the values as a whole counts for less where they are few.
         weight = (filled - 1) / (filled + TELLING)
         old, new = then.values, now.values
+        # Once texts have shifted, it says nothing that a saved position leads to a field.
+        is_named = bool(then.label and then.label == now.label) or place["same marks"] or place["same words in marks"]
+        has_twin = self._is_one_of_several(aligned) or any(_place(r)[:2] == _place(then)[:2] for r in others)
+        origin = "" if self._is_shifted and has_twin and not is_named else origin
         is_saved = origin == SAVED
-        is_positional = is_saved and not (then.label and then.label == now.label) and not place["same marks"]
         return {
             **values,
             **place,
@@ -177,18 +199,18 @@ class Comparison:
             "saved, and in its old place": is_saved and _place(then) == _place(now),
             "a spare": origin == "a spare",
             "saved, in items built as before": is_saved and self.is_built_as_before,
-            "saved by position, in items of another size": is_positional and self._growth != 0,
-            "items have fewer texts": self._growth < 0 and not is_saved,
-            "another tag": then.tag != now.tag,
+            "unnamed, in items with fewer texts": self._growth < 0 and bool(rivals) and not (is_saved or is_named),
+            "another tag": then.tag != now.tag and not (then.tag in HEADINGS and now.tag in HEADINGS),
             "another label": then.label != now.label,
             "marks lost": bool(then.marks) and not place["same marks"],
-            "another field's label": now.label not in ("", then.label) and any(now.label == r.label for r in rivals),
-            "another field's marks": now.marks not in ((), then.marks) and any(now.marks == r.marks for r in rivals),
+            "another field's label": now.label not in ("", then.label) and any(now.label == r.label for r, _ in rivals),
+            "another field's marks": now.marks not in ((), then.marks) and any(now.marks == r.marks for r, _ in rivals),
             "another field's values": max(0, *(by_values for by_values, _ in leads)),
             "another field's place": max(0, *(by_place for _, by_place in leads)),
-            "likelier another field": max(-0.2, *map(sum, leads)),
+            "likelier another field": max(map(sum, leads)),
             "in mixed places": max(0, then.evenness - now.evenness),
-            "newly by its position": not is_saved and aligned.field.locator.nth != 0,
+            "strays": sqrt(max(0, now.strays - then.strays)) * (then.strays < 0.05),
+            "newly by its position": _is_counted(aligned.field) and not _is_counted(saved),
             "emptier": max(0, then.fill - now.fill),
             "fuller": max(0, now.fill - then.fill),
             "less varied": weight * max(0, old.profile.variety - new.profile.variety),
@@ -198,6 +220,10 @@ class Comparison:
             "a constant word lost": weight * new.gained(old),
             "known values": sum(" ".join(cell) in old.profile.common for cell in aligned.cells) / filled,
         }
+
+
+def _is_counted(field: Field) -> bool:
+    return field.locator.nth != 0 or field.locator.column is not None or ":nth" in field.locator.selector
 
 
 def _place(traits: Traits) -> tuple[object, ...]:

@@ -1,20 +1,25 @@
 """Checks of a result against its examples. Each failure is a warning with a page to look at and a thing to try."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple, cast
 
 import polars as pl
+from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
+from gleanery.corpus.page import host
 from gleanery.corpus.shard import Shard
 from gleanery.matching.columns import agreement
 from gleanery.miners.rows.loop import Loop
+from gleanery.miners.rows.mentions import SiteSample
 from gleanery.miners.rows.sightings import Sighting
+from gleanery.miners.rows.tasks import load
 from gleanery.results import MIN_CONFIDENCE, Notice
-from gleanery.templates.fields import Cells
-from gleanery.templates.profiles import Profile
+from gleanery.templates.fields import Cells, Field
+from gleanery.templates.profiles import Profile, look
+from gleanery.templates.wrappers import Match, Wrapper
 from gleanery.text.fold import fold
 from gleanery.text.wording import counted
 
@@ -24,12 +29,18 @@ EMPTIER: Final = 0.5
 """A column is far emptier than in the examples below this share of their fill."""
 UNLIKE: Final = 0.25
 """The share of a site's values that may be of another kind than the examples', such as words among prices."""
-MISSED: Final = 0.05
-"""The share of a site's items that may give no row: advertisements and headings are built like items."""
+NOTABLE: Final = 0.05
+"""The share of a site's items from which a fault is worth a warning: advertisements are built like items."""
+CLOSE: Final = 2.0
+"""The lead in score below which a field's rival could as well be the column."""
+_CONTENDING: Final = 0.5
+_DOUBTED_PAGES: Final = 12
+_AMOUNTS: Final = ("money", "number", "measure")
+_AMOUNT_LENGTH: Final = 20
+_WILD_LENGTH: Final = 0.2
 _SAMPLED: Final = 500
 _NEAR: Final = 60
 """The similarity, of 100, below which a text is no help to somebody who looks for a typing slip."""
-_ADD_EXAMPLE: Final = "Add that page's row to the examples"
 
 
 def warnings(run: Loop) -> Iterator[Notice]:
@@ -42,6 +53,7 @@ def warnings(run: Loop) -> Iterator[Notice]:
     for site, sightings in sorted(of_site.items()) if run.examples else ():
         yield from _columns(run, site, sightings[:: 1 + len(sightings) // _SAMPLED])
     yield from _missed_items(run, {site: len(sightings) for site, sightings in of_site.items()})
+    yield from _doubtful_columns(run)
 
 
 def _shown(example: Cells) -> str:
@@ -64,6 +76,8 @@ def _lost_examples(run: Loop) -> Iterator[Notice]:
             if text
         ]
         column, text, score, near, url = min(texts, key=lambda entry: (entry[2] == 100, texts.index(entry)))
+        # With no text like it, the page that has another of its values is where it should be.
+        url = url or max(texts, key=lambda entry: entry[2])[4]
         if score == 100:
             reason, column = "its values are on the pages, but not in places that go together", ""
         else:
@@ -76,8 +90,9 @@ def _lost_examples(run: Loop) -> Iterator[Notice]:
             "example not found",
             f"the example {_shown(example)} was not found: {reason}",
             "Copy it as the page has it",
-            column=column,
-            url=url,
+            host(url),
+            column,
+            url,
         )
     if len(lost) > MAX_EXAMPLES and len(run.pages):
         yield Notice(
@@ -125,39 +140,120 @@ def _columns(run: Loop, site: str, sightings: Sequence[Sighting]) -> Iterator[No
                 column.name,
                 lacking[0].page.url,
             )
-        profile = Profile.of(text for cell in given for text in cell)
         filled = [sighting for sighting in sightings if sighting.cells[n]]
-        unlike = [sighting for sighting in filled if not profile.admits(sighting.cells[n][0])]
-        if len(unlike) > max(1, UNLIKE * len(filled)):
-            share, text = len(unlike) / len(filled), unlike[0].cells[n][0][:60]
+        if unlike := _unlike([text for cell in given for text in cell], [sighting.cells[n][0] for sighting in filled]):
+            first = filled[unlike[0]]
+            share, text = len(unlike) / len(filled), first.cells[n][0][:60]
             problem = f"on {site}, {share:.0%} of the column {column.name} is unlike the examples, as “{text}” is"
-            yield Notice(
-                "values unlike",
-                problem,
-                f"If that is wrong: {_ADD_EXAMPLE.lower()}",
-                site,
-                column.name,
-                unlike[0].page.url,
-            )
+            advice = "If that is wrong, add its row to the examples"
+            yield Notice("values unlike", problem, advice, site, column.name, first.page.url)
+
+
+def _unlike(examples: Sequence[str], texts: Sequence[str]) -> list[int]:
+    """The positions of the texts that are unlike the examples, if they are too many to be odd values of the column."""
+    profile, counts = Profile.of(examples), Counter(texts)
+    is_amount = all(look(text).kind in _AMOUNTS and len(text) < _AMOUNT_LENGTH for text in examples)
+    is_varied = len(counts) > len(texts) / 2
+
+    def is_stand_in(text: str) -> bool:
+        """Words such as "Sold out", which a page shows in place of a value."""
+        if is_amount:
+            return not any(map(str.isdigit, text))
+        fit = profile.fit(text)
+        return is_varied and counts[text] > 2 and fit.length < _WILD_LENGTH and text not in examples
+
+    # A longer text with a few digits, such as a description, has none as often.
+    wide = (
+        profile
+        if is_amount
+        else replace(profile, kinds=(*profile.kinds, *[("words", 1.0)] * ("measure" in dict(profile.kinds))))
+    )
+    strays = [n for n, text in enumerate(texts) if not wide.admits(text)]
+    stand_ins = [n for n, text in enumerate(texts) if is_stand_in(text)] if examples else []
+    if len(strays) > max(1, UNLIKE * len(texts)) and examples:
+        return strays
+    return stand_ins if len(stand_ins) > max(1, NOTABLE * len(texts)) else []
 
 
 def _missed_items(run: Loop, read: dict[str, int]) -> Iterator[Notice]:
     """Items of a list that are built like its rows, and lack the key or are too unsure."""
-    missed: dict[str, list[Sighting]] = defaultdict(list)
-    for sighting in run.sightings:
-        is_keyless = not sighting.cells[run.relation.anchor]
-        if sighting.is_listed and (
-            sighting.confidence >= MIN_CONFIDENCE
-            if is_keyless
-            else MIN_CONFIDENCE / 2 < sighting.confidence < MIN_CONFIDENCE
-        ):
-            missed[run.families[sighting.page.site]].append(sighting)
+    kept = {run.relation.identify(row.cells) for row in run.fusion.rows if row.confidence >= MIN_CONFIDENCE}
+    missed: dict[str, dict[Cells, Sighting]] = defaultdict(dict)
+    for sighting in (sighting for sighting in run.sightings if sighting.is_listed):
+        if not sighting.cells[run.relation.anchor]:
+            is_missed = sighting.confidence >= MIN_CONFIDENCE
+        else:
+            is_near = sighting.confidence > MIN_CONFIDENCE / 2 or (all(sighting.cells) and len(sighting.cells) > 1)
+            is_missed = is_near and run.relation.identify(sighting.cells) not in kept
+        if is_missed:
+            missed[run.families[sighting.page.site]].setdefault(sighting.cells, sighting)
     for site, own in sorted(missed.items()):
-        if len(own) > MISSED * read.get(site, 0):
-            problem = f"on {site}, {counted(len(own), 'item')} of the list gave no row, such as {_shown(own[0].cells)}"
-            yield Notice(
-                "items missed", problem, "If such an item is a row, add it to the examples", site, url=own[0].page.url
+        if len(own) > NOTABLE * read.get(site, 0):
+            first = next(iter(own.values()))
+            problem = f"on {site}, {counted(len(own), 'item')} of the list gave no row, such as {_shown(first.cells)}"
+            advice = "If such an item is a row, add it to the examples"
+            yield Notice("items missed", problem, advice, site, url=first.page.url)
+
+
+class _Doubt(NamedTuple):
+    """An item in which a column's field and its closest rival have different values."""
+
+    column: int
+    key: str
+    read: str
+    other: str
+    url: str
+
+
+def _doubtful_columns(run: Loop) -> Iterator[Notice]:
+    """Columns for which the examples fit two fields nearly as well, and the choice between them matters."""
+    wrappers = {name: rule for name, rule in run.rules.items() if isinstance(rule, Wrapper) and _close_rivals(rule)}
+    pages: dict[str, dict[str, None]] = defaultdict(dict)
+    for sighting in run.sightings if wrappers else ():
+        if sighting.pattern in wrappers and len(pages[sighting.pattern]) < _DOUBTED_PAGES:
+            pages[sighting.pattern][sighting.page.id] = None
+    samples = (
+        SiteSample("", run.pages.filter(pl.col("id").is_in(list(own)))["shard", "page"].rows(), [])
+        for own in pages.values()
+    )
+    work = (
+        ({n: run.shards[n] for n, _ in sample.pages}, sample, wrappers[name])
+        for name, sample in zip(pages, samples, strict=True)
+    )
+    for name, doubts in zip(pages, run.executor.map(_doubts, work), strict=True):
+        for doubt in doubts:
+            site, column = run.origins[name].site, run.relation.columns[doubt.column].name
+            problem = (
+                f"on {site}, two fields fit the column {column}: "
+                f"“{doubt.key[:60]}” has “{doubt.read[:60]}”, and could have “{doubt.other[:60]}”"
             )
+            yield Notice("two fields", problem, "Add that row to the examples", site, column, doubt.url)
+
+
+def _close_rivals(wrapper: Wrapper) -> dict[int, Field]:
+    return {
+        n: rival
+        for n, match in enumerate(wrapper.matches)
+        for rival, score in (match.rivals if match else ())
+        if match and sum(term for _, term in match.evidence) - score < CLOSE
+    }
+
+
+def _doubts(task: tuple[Mapping[int, Shard], SiteSample, Wrapper]) -> list[_Doubt]:
+    shards, sample, wrapper = task
+    readings = [r for page in load(shards, [sample]).values() for r in wrapper.read(page) if r.is_row][:_SAMPLED]
+    found = []
+    for n, rival in _close_rivals(wrapper).items():
+        profile = cast(Match, wrapper.matches[n]).profile
+        values = ((r, "; ".join(r.cells[n]), "; ".join(rival.read(r.item)[0])) for r in readings)
+        # A rival's value that is of another shape, or only a longer or shorter form of the same, is no contender.
+        differing = [
+            _Doubt(n, " ".join(reading.cells[wrapper.key]), read, other, reading.item.page.info.url)
+            for reading, read, other in values
+            if fold(read) not in fold(other) and fold(other) not in fold(read) and min(profile.fit(other)) > _CONTENDING
+        ]
+        found += differing[:1] if len(differing) > max(1, NOTABLE * len(readings)) else []
+    return found
 
 
 def _nearest(texts: list[str], shard: Shard) -> dict[str, tuple[float, str, str]]:
