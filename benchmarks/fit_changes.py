@@ -48,7 +48,7 @@ def choices(trial: Trial, executor: Executor) -> Iterator[Choice]:
                 continue
             comparison = Comparison(saved.reads, saved.baseline, sampled(items))
             for n, match in enumerate(saved.reads.matches):
-                found = list(comparison.candidates(n, match)) if match and saved.baseline.columns[n] else []
+                found = comparison.candidates(n, match) if match and saved.baseline.columns[n] else []
                 right = [is_column(one.aligned.cells, run, n) for one in found]
                 if found:
                     features = [{BIAS: 0}, *({BIAS: 1} | one.features for one in found)]

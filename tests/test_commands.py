@@ -143,7 +143,7 @@ def test_apply_reads_new_pages_and_names_a_redesigned_site(corpus, tmp_path):
         .replace("1854", "1999")
     )
     (pages / "lights.example" / "new.html").write_text(new, "utf-8")
-    done = run("apply", tmp_path / "patterns.json", pages)
+    done = run("apply", tmp_path / "patterns.json", pages, code=3)
     assert table_of(done.stdout)["Puffin Isle"]["Height"] == "9 m"
     assert {line.split()[1] for line in done.stderr.splitlines() if line.startswith("Warning")} == {"faros.example"}
 

@@ -4,6 +4,7 @@ The saved field, its spares and every field of the items are candidates. One sco
 the field is gone is a further option, whose score is 0.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -79,7 +80,7 @@ class Comparison:
             first = Candidate(match.fields, saved, self._features(column, saved, SAVED))
             if first.score >= PLAIN:
                 return first
-        candidates = list(self.candidates(column, match))
+        candidates = self.candidates(column, match)
         if found := _surest(candidates):
             return self._completed(column, found, candidates) if self.is_thinned(column, match, found) else found
         # A few items may all lack a value, and so may a whole page where it is optional.
@@ -114,19 +115,19 @@ class Comparison:
                 options.append(Candidate(fields, aligned, found.features | {"emptier": then.fill - aligned.fill}))
         return max(options, key=lambda one: one.score)
 
-    def candidates(self, column: int, match: Match) -> Iterator[Candidate]:
-        """One for each set of values and nodes."""
+    def candidates(self, column: int, match: Match) -> list[Candidate]:
+        """One for each set of values and nodes, which may be found by a position or without one."""
         ways = [
             (SAVED, match.fields),
             *(("a spare", (spare,)) for spare in (*match.spares, *match.fields[1:])),
             *(("", (field,)) for field in dict.fromkeys(self._fields(column, match.fields[0]))),
         ]
-        seen = set()
+        forms: dict[object, dict[bool, Candidate]] = defaultdict(dict)
         for origin, fields in ways:
-            aligned = read_match(Match(fields), self.items)
-            if any(aligned.cells) and (aligned.cells, aligned.spans) not in seen:
-                seen.add((aligned.cells, aligned.spans))
-                yield Candidate(fields, aligned, self._features(column, aligned, origin))
+            aligned, is_counted = read_match(Match(fields), self.items), _is_counted(fields[0])
+            if any(aligned.cells) and is_counted not in (own := forms[aligned.cells, aligned.spans]):
+                own[is_counted] = Candidate(fields, aligned, self._features(column, aligned, origin))
+        return [max(own.values(), key=lambda one: one.score) for own in forms.values()]
 
     @cached_property
     def _aligned(self) -> list[AlignedField]:
