@@ -1,5 +1,6 @@
 import pytest
 
+import gleanery
 from gleanery.corpus.build import Batch, build
 from gleanery.corpus.page import RawPage
 from gleanery.corpus.shard import Shard
@@ -26,3 +27,15 @@ def shards_of(tmp_path_factory):
 def executor():
     with Executor(workers=1) as one_process:
         yield one_process
+
+
+@pytest.fixture
+def corpus_of(tmp_path):
+    """Makes a corpus of {url: html}."""
+
+    def make(pages):
+        corpus = gleanery.Corpus(tmp_path / "corpus", workers=1)
+        corpus.add(list(pages.items()))
+        return corpus
+
+    return make

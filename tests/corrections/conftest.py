@@ -17,15 +17,3 @@ def sample(tmp_path_factory):
 @pytest.fixture(scope="package")
 def examples():
     return SAMPLE / "examples.csv"
-
-
-@pytest.fixture
-def corpus_of(tmp_path):
-    """Makes a corpus of {url: html}."""
-
-    def make(pages):
-        corpus = gleanery.Corpus(tmp_path / "corpus", workers=1)
-        corpus.add(list(pages.items()))
-        return corpus
-
-    return make

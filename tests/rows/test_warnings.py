@@ -4,7 +4,6 @@ import pytest
 from bridges import BRIDGES, details, listing
 from typer.testing import CliRunner
 
-import gleanery
 from gleanery.cli import app
 
 CARD = "<div class=card><h3>{name}</h3><p class=by>{engineer}</p><p class=span>{length}</p></div>"
@@ -16,16 +15,6 @@ LIST = "https://a.example/list"
 def cards(later=CARD, first=CARD, start=10):
     """A list whose items are built in another way from `start` on."""
     return listing("a.example", lambda b: (first if b in BRIDGES[:start] else later).format(**b._asdict()))
-
-
-@pytest.fixture
-def corpus_of(tmp_path):
-    def make(pages):
-        corpus = gleanery.Corpus(tmp_path / "corpus", workers=1)
-        corpus.add(list(pages.items()))
-        return corpus
-
-    return make
 
 
 def only_warning(result, kind, column=""):

@@ -38,6 +38,8 @@ _DOUBTED_PAGES: Final = 12
 _AMOUNTS: Final = ("money", "number", "measure")
 _AMOUNT_LENGTH: Final = 20
 _WILD_LENGTH: Final = 0.2
+_SHOWN: Final = 60
+"""Characters of a value."""
 _SAMPLED: Final = 500
 _NEAR: Final = 60
 """The similarity, of 100, below which a text is no help to somebody who looks for a typing slip."""
@@ -56,8 +58,12 @@ def warnings(run: Loop) -> Iterator[Notice]:
     yield from _doubtful_columns(run)
 
 
+def _quoted(text: str) -> str:
+    return f"“{text[:_SHOWN]}{'…' * (len(text) > _SHOWN)}”"
+
+
 def _shown(example: Cells) -> str:
-    return f"({', '.join('; '.join(cell)[:60] for cell in example)})"
+    return f"({', '.join('; '.join(cell)[:_SHOWN] for cell in example)})"
 
 
 def _lost_examples(run: Loop) -> Iterator[Notice]:
@@ -82,9 +88,9 @@ def _lost_examples(run: Loop) -> Iterator[Notice]:
             reason, column = "its values are on the pages, but not in places that go together", ""
         else:
             reason = (
-                f"the nearest {column} to “{text[:60]}” is “{near}”"
+                f"the nearest {column} to {_quoted(text)} is {_quoted(near)}"
                 if near
-                else f"no text is like the {column} “{text[:60]}”"
+                else f"no text is like the {column} {_quoted(text)}"
             )
         yield Notice(
             "example not found",
@@ -113,7 +119,7 @@ def _changed_examples(run: Loop) -> Iterator[Notice]:
             cells = [sighting.cells[c] for sighting in own.sightings if sighting.cells[c]]
             is_placed = any(sighting.cells[c] for row in rows for sighting in row.sightings)
             if example[c] and is_placed and not any(agreement(cell, example[c], column) > 0.7 for cell in cells):
-                page, got = own.sightings[0].page, f"“{'; '.join(cells[0])[:60]}”" if cells else "nothing"
+                page, got = own.sightings[0].page, _quoted("; ".join(cells[0])) if cells else "nothing"
                 problem = f"the example {_shown(example)} came back with {got} as its {column.name}"
                 yield Notice(
                     "example differs", problem, "Copy the value as the page has it", page.site, column.name, page.url
@@ -143,8 +149,8 @@ def _columns(run: Loop, site: str, sightings: Sequence[Sighting]) -> Iterator[No
         filled = [sighting for sighting in sightings if sighting.cells[n]]
         if unlike := _unlike([text for cell in given for text in cell], [sighting.cells[n][0] for sighting in filled]):
             first = filled[unlike[0]]
-            share, text = len(unlike) / len(filled), first.cells[n][0][:60]
-            problem = f"on {site}, {share:.0%} of the column {column.name} is unlike the examples, as “{text}” is"
+            share, text = len(unlike) / len(filled), _quoted(first.cells[n][0])
+            problem = f"on {site}, {share:.0%} of the column {column.name} is unlike the examples, as {text} is"
             advice = "If that is wrong, add its row to the examples"
             yield Notice("values unlike", problem, advice, site, column.name, first.page.url)
 
@@ -223,10 +229,9 @@ def _doubtful_columns(run: Loop) -> Iterator[Notice]:
     for name, doubts in zip(pages, run.executor.map(_doubts, work), strict=True):
         for doubt in doubts:
             site, column = run.origins[name].site, run.relation.columns[doubt.column].name
-            problem = (
-                f"on {site}, two fields fit the column {column}: "
-                f"“{doubt.key[:60]}” has “{doubt.read[:60]}”, and could have “{doubt.other[:60]}”"
-            )
+            row = "one row" if doubt.key == doubt.read else _quoted(doubt.key)
+            values = f"{row} has {_quoted(doubt.read)}, and could have {_quoted(doubt.other)}"
+            problem = f"on {site}, two fields fit the column {column}: {values}"
             yield Notice("two fields", problem, "Add that row to the examples", site, column, doubt.url)
 
 
