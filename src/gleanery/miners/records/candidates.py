@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from statistics import fmean, median
 from typing import Final, NamedTuple, get_args
 
@@ -22,6 +21,8 @@ MIN_PAGES: Final = 3
 """Two pages agree by chance too often to show what the template repeats."""
 MAX_TEXTS: Final = 10_000
 """How much of a page is learned from. Few articles have more texts, and a list only repeats itself."""
+TOP: Final = 500
+"""Texts at the start of a page, among which its own facts nearly always begin."""
 MAX_FACT: Final = 200
 """Characters in the usual value of a box of facts. Sections of prose measured over 400, facts under 100."""
 NEAR: Final = 80
@@ -93,25 +94,28 @@ class Group:
         return {key for key, texts in self.values.items() if key and len(texts) >= RECURRING * pages}
 
 
-def candidates(pages: Sequence[Page], known: Collection[str], omit: str, embedded: bool) -> list[Candidate]:
+def candidates(
+    pages: Sequence[Page], known: Collection[str], omit: str, embedded: bool, reach: int = MAX_TEXTS
+) -> list[Candidate]:
     """The boxes around known labels, and around texts that are constant over the pages while their neighbours vary.
 
     With `known` labels, only constant texts that are near their boxes or look like them count, which saves most work.
+    `reach` is how many of a page's texts may be such constants.
     """
-    texts = [list(islice(_texts(page, page.embedded if embedded else page.root, omit), MAX_TEXTS)) for page in pages]
-    keys = [[text_key(text.data, embedded) for text in own] for own in texts]
+    texts = [page.once(_texts, embedded, omit) for page in pages]
+    keys = [page.once(_keys, embedded, omit)[:reach] for page in pages]
     constant = _constant(texts, keys)
     found: list[Candidate] = []
     for page, own, own_keys in zip(pages, texts, keys, strict=True):
         numbers = {text: n for n, text in enumerate(own)}
-        anchors = [text for text, key in zip(own, own_keys, strict=True) if key in known]
+        anchors = [text for text, key in zip(own, own_keys, strict=False) if key in known]
         led_to = [one for one in _around(page, anchors, numbers, omit) if not one.box.keys.isdisjoint(known)]
         near = {n for one in led_to for n in range(one.start - NEAR, one.end + NEAR)}
         looks = {step_of(holder(one.box.pairs[0].label)) for one in led_to if len(one.filled) > 1}
         # Few pages cannot show what is constant, so there the markup must say what is a label.
         labels = [
             text
-            for n, (text, key) in enumerate(zip(own, own_keys, strict=True))
+            for n, (text, key) in enumerate(zip(own, own_keys, strict=False))
             if key in known
             or (
                 (key in constant or (key and len(pages) < MIN_PAGES and is_marked(text)))
@@ -131,14 +135,22 @@ def _around(page: Page, labels: list[Text], numbers: dict[Text, int], omit: str)
             yield Candidate(page, box, min(places), max(places))
 
 
-def _texts(page: Page, element: Node, omit: str) -> Iterator[Text]:
-    for node in element.children:
-        if type(node) is Text:
-            yield from own_texts(node)
-        elif type(node) is Element and not (
-            node.tag in ("head", "h1") or is_left_out(page, node, omit) or node.matches(MENUS)
-        ):
-            yield from _texts(page, node, omit)
+def _texts(page: Page, embedded: bool, omit: str) -> list[Text]:
+    """The texts that a reader sees, in order, less the main heading and menus."""
+    root = page.embedded if embedded else page.root
+    skipped = set(root.select(", ".join(filter(None, ("head, h1", MENUS, omit)))))
+    found: list[Text] = []
+    waiting: list[Node] = [root]
+    while waiting and len(found) < MAX_TEXTS:
+        if type(node := waiting.pop()) is Text:
+            found += () if node.data.isspace() else own_texts(node)
+        elif type(node) is Element and node not in skipped and (node is root or not is_left_out(page, node, "")):
+            waiting += reversed(node.children)
+    return found
+
+
+def _keys(page: Page, embedded: bool, omit: str) -> list[str]:
+    return [text_key(text.data, embedded) for text in page.once(_texts, embedded, omit)]
 
 
 def _constant(texts: list[list[Text]], keys: list[list[str]]) -> set[str]:

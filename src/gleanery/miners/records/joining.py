@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import fmean
+from statistics import fmean, median
 from typing import Final
 
-from gleanery.miners.records.candidates import MIN_PAGES, Group
+from gleanery.miners.records.candidates import MIN_PAGES, TOP, Group
 from gleanery.miners.records.grouping import runs
 from gleanery.miners.records.model import QUERY_SIZE, least_labels
 from gleanery.miners.records.qualifying import is_set_off
@@ -54,8 +54,11 @@ def _worth(group: Group, facts: Mapping[str, frozenset[str] | None]) -> float:
     if agreement < SHARED_FACTS or labels < 2 or len(said) < min(2, len(facts)) or len(list(runs(first.box.pairs))) > 1:
         return 0
     # Facts are short, while a table of links has long lists beside its labels.
-    brevity = fmean(len(pair.members) <= 2 * MIN_PAGES for pair in first.filled)
-    return agreement * labels * len(said) * (1 + is_set_off(first)) * brevity * (group.variety >= 0.5) * group.variety
+    brevity = fmean(len(pair.members) <= 2 * MIN_PAGES for one in said.values() for pair in one.filled)
+    # A page states its own facts first, and its credits and statistics further down.
+    earliness = 1 / (1 + median(one.start for one in said.values()) / TOP)
+    variety = group.variety if group.variety >= 1 / 2 else 0
+    return agreement * labels * len(said) * (1 + is_set_off(first)) * brevity * earliness * variety
 
 
 def by_family(groups: Sequence[Group], part: Part, pages: int) -> list[Group]:

@@ -1,7 +1,7 @@
 """Learning a site's rule from a sample of its pages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Final, NamedTuple
 
@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from gleanery.corpus.shard import Shard
 from gleanery.miners.records import joining, naming, qualifying
-from gleanery.miners.records.candidates import MIN_PAGES, Group, candidates, groups_of
+from gleanery.miners.records.candidates import MAX_TEXTS, MIN_PAGES, TOP, Group, candidates, groups_of
 from gleanery.miners.records.model import Model, attributes_in
 from gleanery.miners.records.reading import Reader
 from gleanery.miners.records.rules import Part, Rule
@@ -128,17 +128,29 @@ def _groups(
     model: Model, embedded: bool, sample: Sample, pages: list[Page], omit: str
 ) -> tuple[list[Group], list[Group], list[Page]]:
     """All groups of boxes, those that hold the records, and the pages that have them."""
-    found = candidates(pages, model.keys if sample.is_by_labels else (), omit, embedded)
-    groups = groups_of(sorted(found, key=lambda one: (-len(attributes_in(one.box, model.seeds)), -len(one.box.keys))))
-    if sample.type:
-        main = joining.by_type(groups, sample.type)
-    elif sample.like:
-        main = joining.by_family(groups, sample.like, len(pages))
-    elif sample.facts is not None:
-        main = joining.by_things(groups, sample.facts)
-    else:
+
+    def grouped(known: Collection[str], reach: int = MAX_TEXTS) -> list[Group]:
+        found = candidates(pages, known, omit, embedded, reach)
+        return groups_of(
+            sorted(found, key=lambda one: (-len(attributes_in(one.box, model.seeds)), -len(one.box.keys)))
+        )
+
+    if sample.is_by_labels:
+        groups = grouped(model.keys)
         return groups, *qualifying.by_labels(groups, model, sample.core or {})
+    # With no label to go by, any constant text may be one. The top of the page usually shows which to look for.
+    first = [] if embedded else _joining(sample, grouped((), TOP), len(pages))
+    groups = grouped(first[0].usual(len(pages)) if first else ())
+    main = _joining(sample, groups, len(pages))
     return groups, main, [page for page in pages if main and page in main[0].pages]
+
+
+def _joining(sample: Sample, groups: Sequence[Group], pages: int) -> list[Group]:
+    if sample.type:
+        return joining.by_type(groups, sample.type)
+    if sample.like:
+        return joining.by_family(groups, sample.like, pages)
+    return joining.by_things(groups, sample.facts or {})
 
 
 def _part(group: Group, pages: Sequence[Page], further: bool) -> Part:

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from os.path import commonprefix
 from statistics import fmean
 from typing import Final
 from urllib.parse import unquote
@@ -46,6 +47,7 @@ _DASH: Final = re.compile(r"\s+[-–]\s+|:\s|(?<=[\u3400-\u9fff])-")
 _QUALIFIER: Final = re.compile(r"\s*[(（](?:[^()]*\b(?:1[89]|20)\d\d\b[^()]*|[a-z]{3}[^()]*)[)）]$")
 _BRACKETS: Final = re.compile(r"\s*[(（][^()]*[)）]$")
 _NO_NAME: Final = re.compile(rf"\s*(?:\[ ?(?:{'|'.join(CONTROLS)}) ?\]|\{{\{{.*?\}}\}})\s*", re.IGNORECASE)
+_LEADING_LABEL: Final = re.compile(r"\w+(?:: |：)")
 _TWO_SCRIPTS: Final = re.compile(r"(.*[\u3040-\u9fff\uac00-\ud7af]\S*) ([^\u3040-\u9fff\uac00-\ud7af]{2,})")
 
 
@@ -186,9 +188,11 @@ def ranked_sources(found: Sequence[tuple[Page, Sequence[Pair]]]) -> list[str]:
             )
     scores = {}
     for source, each in seen.items():
-        distinct = len({own[source] for own in names if source in own})
+        texts = {own[source] for own in names if source in own}
+        distinct = len(texts)
         features = {name: fmean(own[name] for own in each) for name in each[0]}
         features |= {"fill": len(each) / len(found), "variety": distinct / len(each)}
+        features["starts with a label"] = distinct > 2 and bool(_LEADING_LABEL.match(commonprefix(list(texts))))  # noqa: RUF071
         # The end of a title is the site's name, unless the pages show that it varies.
         features["ends the title"] /= distinct
         if distinct > 1 or len(each) == 1:

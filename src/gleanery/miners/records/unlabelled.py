@@ -20,7 +20,7 @@ from gleanery.templates.items import Item, whole_page
 from gleanery.templates.locators import Locator
 from gleanery.templates.names import column_names
 from gleanery.templates.profiles import look
-from gleanery.templates.selectors import ANY_HEADING, marks_of
+from gleanery.templates.selectors import ANY_HEADING, classes_of, marks_of
 from gleanery.text.keys import exact_key
 from gleanery.text.vocabularies import BLOCK_TAGS
 
@@ -34,6 +34,8 @@ NEAR: Final = 60
 """Elements between a field and the page's name or its facts. Further off are other things' cards."""
 PROSE: Final = 100
 """Characters. A link or a bold word in a longer block is part of a sentence."""
+SAME_CLASS: Final = 3
+"""Elements of an item that may have the class that names a field, as copies for other screens do."""
 
 _UNNAMED: Final = ("text", "number", "amount")
 
@@ -43,12 +45,13 @@ def of_pages(found: Sequence[tuple[Page, Sequence[Pair]]], names: Collection[str
     found = found[:ALIGNED_PAGES]
     if len(found) < LEAST_ITEMS:
         return {}
-    aligned = align([page.once(whole_page, False) for page, _ in found], is_list=False)
+    items = [page.once(whole_page, False) for page, _ in found]
+    aligned = align(items, is_list=False)
     wanted = [one for one in aligned if not one.field.locator.label and _is_a_value(one) and _is_the_pages_own(one)]
     taken = [_nodes(record) for _, record in found]
     fresh = [one for one in wanted if one.cells[one.first][0] not in names and not _overlaps(one, taken)]
     distances = sorted(((_distance(one, found), one) for one in fresh), key=lambda entry: entry[0])
-    return _by_name([(_name(one), one) for distance, one in distances if distance <= NEAR])
+    return _by_name([(_name(one, items), one) for distance, one in distances if distance <= NEAR])
 
 
 def of_cards(cards: Sequence[tuple[Item, Collection[str]]], labelled: bool = False) -> dict[str, Field]:
@@ -60,7 +63,7 @@ def of_cards(cards: Sequence[tuple[Item, Collection[str]]], labelled: bool = Fal
     with_label = [one for one in aligned if _has_a_label(one, items)]
     taken = [{node for one in with_label for node in one.spans[n]} for n in range(len(items))]
     others = [one for one in aligned if _is_a_value(one) and (one.field.cut.resolve or not _overlaps(one, taken))]
-    named = [(one.label, one) for one in with_label if labelled] + [(_name(one), one) for one in others]
+    named = [(one.label, one) for one in with_label if labelled] + [(_name(one, items), one) for one in others]
     return _by_name([(name, one) for name, one in named if not _repeats(one, texts)])
 
 
@@ -152,7 +155,7 @@ def _main_heading(page: Page) -> Element | None:
     return page.root.select_one("h1")
 
 
-def _name(one: AlignedField) -> str:
+def _name(one: AlignedField, items: Sequence[Item]) -> str:
     """The field's name, or "" if nothing names it: such a text is as likely to be a caption or a remark."""
     element, attribute = _element(one), one.field.locator.attribute
     if not attribute and look(one.cells[one.first][0]).kind == "money":
@@ -160,7 +163,17 @@ def _name(one: AlignedField) -> str:
     name = column_names([one._replace(field=Field(Locator(attribute=attribute)), label="")], key=-1)[0]
     # The class of an element that holds much else says nothing of this one.
     is_borrowed = not marks_of(element) and holder(element.parent or element).text.strip() != element.text.strip()
-    return "" if name in _UNNAMED or (is_borrowed and not attribute and name != "date") else name
+    if attribute or name == "date":
+        return name
+    return "" if name in _UNNAMED or is_borrowed or _is_a_style(name, element, items[one.first]) else name
+
+
+def _is_a_style(name: str, element: Element, item: Item) -> bool:
+    """Whether a name comes from a class that many elements have, such as "grey", or from a link's `rel`."""
+    word = name.split()[-1]
+    counts = [len(item.select(mark)) for mark in classes_of(element) if word in mark.lower()]
+    is_common = min(counts, default=0) > SAME_CLASS and not element.attr("itemprop")
+    return is_common or word in (element.attr("rel") or "")
 
 
 def _by_name(named: Sequence[tuple[str, AlignedField]]) -> dict[str, Field]:
