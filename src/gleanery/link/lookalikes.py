@@ -41,6 +41,10 @@ pairs than the first number, and under the second share. Measured: 0.035 between
 POOLED_PAIRS = 5
 """What two sources do with all the others counts as much as this many pairs of their own."""
 
+BY_CATEGORIES = 2.5
+"""Taken from the support of records with unrelated names that agree only where lookalikes do. A kind, a maker and a
+year look rare one by one in a small source, but many things share all three."""
+
 _SOURCES = ("low", "high")
 
 
@@ -70,9 +74,12 @@ def with_identity(cells: Cells, scored: pl.DataFrame, least_score: float) -> pl.
         .then(pl.col("same_name") + facts)
         .otherwise(name_odds + facts.clip(None, MOST_FROM_FACTS))
     )
+    unrelated_names = pl.col("difference").eq_missing(Difference.OTHER_WORDS) & ~same_name
+    untelling = (1 - pl.col("facts") / MOST_FROM_FACTS).clip(0, 1)
     return scored.with_columns(
         identity=(PRIOR + identity).round(3),
         name_odds=name_odds,
+        support=pl.col("support") - BY_CATEGORIES * unrelated_names * untelling,
         repeat=within & (same_name | nameless) & (pl.col("differing") == 0),
     )
 
