@@ -85,19 +85,14 @@ def _agreement(cell: Cell, wanted: Cell, is_address: bool) -> float:
         return 1
     if shared:
         return 0.5 + 0.4 * shared / max(len(cell), len(wanted))
-    return LONGER_NAME * any(_starts_as(fold(a), fold(b)) for a in some[:2] for b in others[:2])
+    return LONGER_NAME * any(_is_longer_form(fold(a), fold(b)) for a in some[:2] for b in others[:2])
 
 
-def _starts_as(one: str, other: str) -> bool:
-    """Whether one name is the other and a word or two: "Lantern Works Co., Ltd.", "TV Series"."""
-    short, long = sorted((one, other), key=len)
-    rest = long[len(short) :]
-    return (
-        long.startswith(f"{short} ")
-        and rest.count(" ") <= 2
-        and rest.replace(" ", "").isalpha()
-        and short[-1:].isalpha()
-    )
+def _is_longer_form(one: str, other: str) -> bool:
+    """Whether one name is the other and a word or two: "Lantern Works Co., Ltd.", "Studio Lantern", "TV Series"."""
+    short, long = (text.split() for text in sorted((one, other), key=len))
+    rest = long[len(short) :] if long[: len(short)] == short else long[:1] if long[1:] == short else []
+    return 0 < len(rest) <= 2 and bool(short) and all(word.isalpha() for word in (*rest, short[-1]))
 
 
 def as_cells(names: Sequence[str], row: Mapping[str, Value]) -> Cells:

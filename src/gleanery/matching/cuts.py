@@ -1,5 +1,6 @@
 """The cuts that could take a column's values out of the texts that a locator finds in the seeds' items."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Final, NamedTuple
@@ -25,6 +26,7 @@ _NOTE: Final = 40
 _AFFIX: Final = 8
 """Characters, such as quotes or "by", around a value that is a link in the seeds and plain text elsewhere."""
 _OMITTED: Final = 2
+_REMARK: Final = re.compile(r",(?= \d)| \(")
 _LONGEST_SOURCE: Final = 400
 """Characters beyond the value. A value is not cut out of a whole article."""
 
@@ -63,6 +65,9 @@ def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str, delim
                 for c in (cuts_for(text, start, end) if delimited or surplus <= _AFFIX else ())
             )
             found += [listed]
+            # Another site may have a longer form of the value, and more after it: "TV Series, 12 episodes".
+            if delimited and (mark := _REMARK.search(text.text, end)):
+                found += [replace(base, right=mark[0], right_count=1)]
     if not column.pattern and not is_list and shown and (pattern := shape_pattern(shown)):
         found += (replace(base, pattern=pattern, pattern_count=count) for count in (1, -1, 2, 3))
     found += [replace(cut, optional=True) for cut in found if cut.left or (cut.pattern and not column.pattern)]

@@ -21,7 +21,8 @@ from gleanery.templates.locators import Locator
 from gleanery.templates.names import share_named, words_of
 from gleanery.templates.profiles import Profile, look
 from gleanery.templates.selectors import classes_of, step_of, tag_of
-from gleanery.templates.structure import context_of, overlap
+from gleanery.templates.structure import context_of, headline, overlap
+from gleanery.text.fold import squash
 from gleanery.text.keys import typed_key
 from gleanery.text.vocabularies import HEADINGS, MENUS
 
@@ -29,6 +30,8 @@ _COUNTED: Final = re.compile(r"\d{3}")
 _STEP: Final = re.compile(r" > | ")
 _COMPARED_MEMBERS: Final = 20
 _COMPARED_ITEMS: Final = 6
+_LONGEST_MEMBER: Final = 40
+"""Characters. Longer parts between semicolons are likelier clauses than the members of a list."""
 
 
 class Aligned(NamedTuple):
@@ -46,7 +49,7 @@ def of_locator(locator: Locator, column: Column, items: Iterable[Item]) -> Featu
     selector = locator.selector
     own = _STEP.split(selector)[-1]
     is_beside = bool(locator.label) and locator.side in ("before", "after") and not locator.embedded
-    labels = (label for item in items for label in item.labels(locator.label_selector).get(locator.label, ()))
+    labels = (label for item in items for label in item.labels(locator.label_selector, locator.label))
     label = next(labels, None) if is_beside else None
     return {
         "under a header": locator.side == "header",
@@ -94,7 +97,7 @@ def of_cut(cut: Cut, column: Column) -> Features:
         "cut by shape": bool(cut.pattern) and not column.pattern,
         "optional cut": cut.optional,
         "without some elements": cut.omit not in ("", NOTES),
-        "split at separators": bool(cut.separators),
+        "split at separators": bool(cut.separators) and column.longest > _LONGEST_MEMBER,
         "without notes": cut.omit == NOTES,
     }
 
@@ -106,6 +109,8 @@ class Judge:
         self._sample = sample
         self._wanted = {n: seed.cells[column] for n, seed in sample.seeds.items()}
         self._profile = Profile.of(text for cell in self._wanted.values() for text in cell)
+        is_key = all(seed.relation.anchor == column for seed in sample.seeds.values())
+        self._is_subject = is_key and not sample.template.is_list
         self._total = sum(sample.weights)
         self._borrowed: dict[object, set[int]] = {}
         self._sources: list[dict[str, set[object]]] = [defaultdict(set) for _ in sample.items]
@@ -196,6 +201,10 @@ class Judge:
             "variety": len(counts) / len(filled) if is_varied and filled else 0,
             "constant": len(counts) == 1 < len(filled),
             "cut short": _any(self._mean((n, cell[-1].endswith(("...", "…"))) for n, cell in filled.items())),
+            "in the page's title": self._is_subject
+            and self._mean(
+                (n, squash(cell[0]) in self._sample.items[n].page.once(headline)[0]) for n, cell in others.items()
+            ),
             "corroborated": self._mean(
                 (n, len(self._sources[n][typed_key(" ".join(cell))]) > 1) for n, cell in others.items()
             ),
@@ -252,7 +261,7 @@ def _role(page: Page, node: Node, limit: Node | None) -> _Role:
 def _has_role(item: Item, role: _Role, value: Node, usual: set[_Role]) -> bool:
     """Whether an item has an element in this role beside its value. Then the role is another field's."""
     if role.label and role.label not in {other.label for other in usual} and any(other.label for other in usual):
-        return role.label in item.labels(role.label_tag)
+        return item.has_label(role.label_tag, role.label)
     if (role.step, role.parent) in {(other.step, other.parent) for other in usual}:
         return False
     own = {holder(value), *value.ancestors}

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from turbohtml import Text
 
 from gleanery.matching import features
-from gleanery.matching.columns import Column, agreement
+from gleanery.matching.columns import LONGER_NAME, Column, agreement
 from gleanery.matching.cuts import Source, cuts_to_try
 from gleanery.matching.features import Aligned, Judge
 from gleanery.matching.locators import locators_for
@@ -43,7 +43,14 @@ _LOCATORS_KEPT: Final = {True: 40, False: 20}
 _ALL_BUT_STRAYS: Final = 0.75
 _CUTS_TRIED: Final = 40
 _UNSPLIT: Final = 0.5
+_NEAR_ENOUGH: Final = 0.96
+"""What another site's form of a value counts for. No cut should bend a field to give the seed's."""
 _SPARES: Final = 3
+_DOUBTS: Final = (
+    *("another field's place", "constant", "contradicts the seeds", "cut short", "delimiters", "cut by shape"),
+    *("embedded", "hidden", "in an attribute", "in the head or a menu", "not the first match", "several matches"),
+    *("strays of another kind", "other inner parts"),
+)
 
 
 class Candidate(NamedTuple):
@@ -54,6 +61,8 @@ class Candidate(NamedTuple):
     cells: tuple[Cell, ...]
     features: Features
     score: float
+    prior: float
+    """The part of the score that is for how it is found and cut."""
 
 
 class _Trial(NamedTuple):
@@ -65,9 +74,24 @@ class _Trial(NamedTuple):
 
 def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]:
     """The fields that give some of the seeds' values in a column, the best first."""
+    # Trying a locator on whole pages is slow, and most columns there have a label or a class of their own.
+    plain = [] if sample.template.is_list else _candidates(sample, position, column, plain=True)
+    return plain if plain and _is_convincing(plain[0].features) else _candidates(sample, position, column, plain=False)
+
+
+def _is_convincing(of: Features) -> bool:
+    """Whether a field leaves so little to improve that no locator by path or position could make up for being one."""
+    return (
+        of["gives the seeds"] >= _ALL_BUT_STRAYS
+        and of["fill"] >= _ALL_BUT_STRAYS
+        and not any(of[name] > 0.1 for name in _DOUBTS)
+    )
+
+
+def _candidates(sample: Sample, position: int, column: Column, plain: bool) -> list[Candidate]:
     seeds = sample.seeds
     alike: dict[tuple[object, ...], list[Locator]] = {}
-    for locator in locators_for(sample, position):
+    for locator in locators_for(sample, position, plain):
         if found := _in_seeds(sample, position, locator):
             alike.setdefault((locator.attribute, *found), []).append(locator)
     trials = [(locators, _trials(sample, position, column, locators[0], False)) for locators in alike.values()]
@@ -104,11 +128,13 @@ def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]
                 )
     judged: dict[object, Features] = {}
     scored = []
+    ways = [*features.of_locator(Locator(), column, ()), *features.of_cut(Cut(), column)]
     for field, aligned, key, known in read:
         if key not in judged:
             judged[key] = judge.of_values(field, aligned, values[key])
         known |= judged[key]
-        scored.append(Candidate(field, aligned.spans, values[key], known, score(MODEL, known)))
+        prior = score(MODEL, {name: known[name] for name in ways})
+        scored.append(Candidate(field, aligned.spans, values[key], known, score(MODEL, known), prior))
     return sorted(scored, key=lambda candidate: -candidate.score)
 
 
@@ -157,9 +183,8 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
         if found
         else {}
     )
-    if column.wordy and not any(
-        seed.is_from_here or position == seed.relation.anchor for seed in sample.seeds.values()
-    ):
+    is_foreign = not any(seed.is_from_here for seed in sample.seeds.values())
+    if column.wordy and is_foreign and not any(position == seed.relation.anchor for seed in sample.seeds.values()):
         cuts = {cut: own for cut, own in cuts.items() if not cut.splits_a_name}
     for cut in sorted(cuts, key=lambda cut: -score(MODEL, cuts[cut]))[:_CUTS_TRIED]:
         field = Field(locator, cut)
@@ -170,6 +195,8 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
             a * (_UNSPLIT if len(c) == 1 < len(s.wanted) and ";" not in c[0] and a == 1 else 1)
             for a, c, s in zip(agreed, cells, filled, strict=True)
         ]
+        if is_foreign:
+            agreed = [max(a, _NEAR_ENOUGH) if a >= LONGER_NAME else a for a in agreed]
         if any(agreed):
             wrong = sum(bool(cell) and not a for cell, a in zip(cells, agreed, strict=True))
             wrong += sum(bool(field.value(source.page, source.spans)) for source in empty)
@@ -178,6 +205,7 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
                 "gives the seeds": sum(agreed) / len(filled),
                 "contradicts the seeds": wrong / len(filled + empty),
                 "spelled as the seeds": exact / len(filled),
+                "differs only from other sites": is_foreign * (1 - sum(agreed) / len(filled)),
             }
             trials.append(_Trial(cut, of_seeds | cuts[cut]))
     trials.sort(key=lambda trial: (-trial.features["gives the seeds"], -score(MODEL, trial.features)))
@@ -210,7 +238,7 @@ def match(sample: Sample, position: int, column: Column, ranked: Sequence[Candid
     unborrowed = (_aligned(other) for other in ranked if not other.features["another field's place"])
     further = [
         *(variants(sample, main, profile) if len(found) == 1 else ()),
-        *(wider(main, unborrowed, profile) if is_key and sample.template.is_list else ()),
+        *(wider(main, unborrowed, profile, sample.template.is_list) if is_key else ()),
         *translated(sample, main, map(_aligned, ranked)),
     ]
     return Match(

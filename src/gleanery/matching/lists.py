@@ -12,7 +12,7 @@ from typing import Final, NamedTuple
 
 from turbohtml import Element, Node
 
-from gleanery.matching.seeds import Sample, Seed
+from gleanery.matching.seeds import Sample, Seed, in_turns
 from gleanery.page.view import Page, ancestors
 from gleanery.templates.items import Extent, Item, Template
 from gleanery.templates.selectors import classes_of, selectors_for, tag_of
@@ -90,8 +90,20 @@ def _varied(tried: list[_Tried]) -> tuple[list[Sample], list[Sample]]:
         # Of items inside each other, the outer have the parts that the seeds happen to lack.
         close = (one for one in others if one.coverage == first.coverage and one.gain >= 0.7 * first.gain)
         best.append(max((first, *close), key=bulk))
-    plain = [one.sample for one in best if one.is_plain and (one.gain >= 0.5 * best[0].gain or one is best[0])]
-    return plain[:TEMPLATES_TRIED], [one.sample for one in best if not one.is_plain][:TEMPLATES_TRIED]
+    plain = [one.sample for one in best if one.is_plain and (one.gain >= 0.4 * best[0].gain or one is best[0])]
+    finer = sorted((one.sample for one in best if not one.is_plain), key=lambda one: one.template.extent != "element")
+    # A page may show its things twice, as in a ticker and in the list itself.
+    return in_turns(plain, _place_of_key)[:TEMPLATES_TRIED], in_turns(finer, _extent)[: TEMPLATES_TRIED + 1]
+
+
+def _extent(sample: Sample) -> Extent:
+    return sample.template.extent
+
+
+def _place_of_key(sample: Sample) -> Element | None:
+    n, seed = min(sample.seeds.items(), key=lambda entry: entry[1].row)
+    keys = seed.occurrences(seed.relation.anchor, sample.template.embedded)
+    return next((key.element for key in keys if not key.attribute and sample.items[n].holds(key.element)), None)
 
 
 def _fragility(template: Template) -> tuple[bool, bool, bool, int]:

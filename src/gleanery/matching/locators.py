@@ -15,6 +15,7 @@ from gleanery.page.search import Occurrence
 from gleanery.page.tables import grid_of
 from gleanery.page.text import texts_beside
 from gleanery.page.view import ancestors, holder
+from gleanery.templates.fields import Cell
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Count, Locator
 from gleanery.templates.selectors import marks_of, nth_step, selectors_for, tag_of
@@ -34,8 +35,8 @@ _Place: TypeAlias = tuple[tuple[str, ...], str, bool]
 """A path of tags, an attribute, and whether it is inside the item."""
 
 
-def locators_for(sample: Sample, column: int) -> list[Locator]:
-    """Each finds the column's value in at least one seed's item."""
+def locators_for(sample: Sample, column: int, plain: bool) -> list[Locator]:
+    """Each finds the column's value in at least one seed's item. A `plain` one is a label or an element's own marks."""
     places: dict[_Place, dict[int, list[Occurrence]]] = defaultdict(lambda: defaultdict(list))
     for n, seed in sample.seeds.items():
         for occurrence, is_inside in _reachable(sample, sample.items[n], seed, column):
@@ -59,12 +60,15 @@ def locators_for(sample: Sample, column: int) -> list[Locator]:
     likely = [
         place for place in ranked if (place[0][2] or not has_all_inside) and (most <= 3 or 3 * len(place[1]) > most)
     ]
+    if plain:
+        likely = [place for place in likely if promise(place)[:2] <= (-1, promise(likely[0])[1] + 1)]
     for (_, _, is_inside), of_seed in likely[:_PLACES_TRIED]:
         # The seed with fewest occurrences here, and the one with most members, say most.
         fewest = min(of_seed, key=lambda n: len(of_seed[n]))
         for n in dict.fromkeys((fewest, max(of_seed, key=lambda n: (len(sample.seeds[n].cells[column]), n)))):
             for occurrence in sorted(of_seed[n], key=lambda o: not o.whole)[:_OCCURRENCES_TRIED]:
-                found |= dict.fromkeys(_proposals(sample.items[n], sample.seeds[n], column, occurrence, not is_inside))
+                wanted = sample.seeds[n].cells[column]
+                found |= dict.fromkeys(_proposals(sample.items[n], wanted, occurrence, not is_inside, plain))
     # What a seed has as a value is no label, however many seeds have it.
     values = {label_key(text) for seed in sample.seeds.values() for cell in seed.cells for text in cell} - {""}
     return [locator for locator in found if locator.label not in values or locator.side in ("header", "inside")]
@@ -90,8 +94,8 @@ def _reachable(sample: Sample, item: Item, seed: Seed, column: int) -> Iterator[
     yield from ((occurrence, False) for occurrence in before[-_OCCURRENCES_TRIED:])
 
 
-def _proposals(item: Item, seed: Seed, column: int, occurrence: Occurrence, outside: bool) -> Iterator[Locator]:
-    page, element, wanted = item.page, occurrence.element, seed.cells[column]
+def _proposals(item: Item, wanted: Cell, occurrence: Occurrence, outside: bool, plain: bool) -> Iterator[Locator]:
+    page, element = item.page, occurrence.element
     embedded = (
         element.closest("embedded-data") is not None
         and item.element.tag != "embedded-data"
@@ -119,7 +123,7 @@ def _proposals(item: Item, seed: Seed, column: int, occurrence: Occurrence, outs
         # The text is one of the item's own nodes.
         yield base
     for target, counts in _targets(element, occurrence, wanted, limit) if item.holds(element) or embedded else ():
-        for locator in _described(item, replace(base, hidden=base.hidden), target, limit, wanted):
+        for locator in _described(item, base, target, limit, wanted, plain):
             yield from _positioned(item, locator, target, counts)
     for text in own_texts(element) if not occurrence.attribute else ():
         if (letters := squash(text.data)) and (squash(wanted[0])[:20] in letters or text is occurrence.start):
@@ -127,7 +131,7 @@ def _proposals(item: Item, seed: Seed, column: int, occurrence: Occurrence, outs
 
 
 def _targets(
-    element: Element, occurrence: Occurrence, wanted: tuple[str, ...], limit: Node | None
+    element: Element, occurrence: Occurrence, wanted: Cell, limit: Node | None
 ) -> Iterator[tuple[Element, tuple[Count, ...]]]:
     """The element and those around it that have little else, each with how many of its kind the value may take."""
     counts: tuple[Count, ...] = ("one", "run", "all") if len(wanted) > 1 else ("one",)
@@ -154,10 +158,10 @@ def _targets(
 
 
 def _described(
-    item: Item, base: Locator, target: Element, limit: Node | None, wanted: tuple[str, ...]
+    item: Item, base: Locator, target: Element, limit: Node | None, wanted: Cell, plain: bool
 ) -> Iterator[Locator]:
     """Locators that the element fits, whatever its position among the others that do."""
-    selectors = selectors_for(target, limit)
+    selectors = selectors_for(target, target.parent if plain else limit)
     if not base.embedded:
         yield from (replace(base, selector=selector) for selector in selectors)
     for labelled, scope in _labelled(item, base, target, limit):
@@ -166,7 +170,7 @@ def _described(
         if base.embedded:
             kinds = selectors_for(target.closest("embedded-data") or target, None)[:3]
             yield from (replace(labelled, selector="dd", label_selector=f"{kind} dt") for kind in kinds)
-        else:
+        elif base.attribute or not plain:
             inner = selectors_for(target, scope)
             yield from (
                 replace(labelled, selector=selector)
@@ -196,7 +200,7 @@ def _labelled(item: Item, base: Locator, node: Node, limit: Node | None) -> Iter
         locator, scope = under(label, "before")
         yield locator, scope
         # A page may have one label in several of its parts.
-        if not base.embedded and len(item.labels(locator.label_selector).get(locator.label, ())) > 1:
+        if not base.embedded and len(list(item.labels(locator.label_selector, locator.label))) > 1:
             marks = (
                 mark for part in islice(ancestors(holder(label)), _CONTAINERS_TRIED) for mark in marks_of(part)[:1]
             )

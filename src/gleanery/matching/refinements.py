@@ -175,8 +175,16 @@ def _names(element: Element) -> set[str]:
     return {word for mark in marks for word in words_of(mark) if fold(mark).rstrip("0123456789 ").endswith(word)}
 
 
-def wider(aligned: AlignedField, others: Iterable[AlignedField], profile: Profile) -> Iterator[Field]:
-    """For the key, a field that has all its values and more like them. An item without a key is lost whole."""
+def wider(aligned: AlignedField, others: Iterable[AlignedField], profile: Profile, is_list: bool) -> Iterator[Field]:
+    """For the key, a field that has all its values and more. An item without a key is lost whole.
+
+    A page's heading may lack the part that is cut off elsewhere. Any other field would take in other kinds of page.
+    """
+    field = aligned.field
+    if not is_list:
+        if field.cut.left and not field.cut.optional:
+            yield Field(field.locator, replace(field.cut, optional=True))
+        return
     for other in islice(others, _CANDIDATES_TRIED) if not all(aligned.cells) else ():
         pairs = list(zip(aligned.cells, other.cells, strict=True))
         more = [profile.fit(theirs[0]) for own, theirs in pairs if theirs and not own]

@@ -1,8 +1,9 @@
 """Seeds: known rows on the pages that mention them, and a sample of a template's items with the seeds in place."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal, NamedTuple, TypeVar
 
 from turbohtml import Node
 
@@ -14,6 +15,8 @@ from gleanery.templates.fields import Cell, Cells
 from gleanery.templates.items import Item, Template
 from gleanery.text.fold import fold
 from gleanery.text.vocabularies import HEADINGS, MENUS
+
+T = TypeVar("T")
 
 _MAIN_HEADINGS: Final = 3
 
@@ -101,3 +104,13 @@ class Sample(NamedTuple):
         """The sample of the items at these positions."""
         seeds = {new: self.seeds[old] for new, old in enumerate(kept) if old in self.seeds}
         return Sample(self.template, [self.items[n] for n in kept], seeds, [self.weights[n] for n in kept])
+
+
+def in_turns(things: Sequence[T], group: Callable[[T], Hashable]) -> list[T]:
+    """Each group's first thing, then each group's second, and so on."""
+    seen: Counter[Hashable] = Counter()
+    turns = []
+    for thing in things:
+        turns.append(seen[key := group(thing)])
+        seen[key] += 1
+    return [things[n] for n in sorted(range(len(things)), key=turns.__getitem__)]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import exp
 from statistics import fmean
 from typing import Final, NamedTuple
 
@@ -12,7 +13,7 @@ from gleanery.matching import fields, foreign
 from gleanery.matching.columns import Relation, agreement
 from gleanery.matching.fields import AGREEING, Candidate
 from gleanery.matching.lists import ALIKE, lists_of
-from gleanery.matching.seeds import Sample, Seed
+from gleanery.matching.seeds import Sample, Seed, in_turns
 from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.text import texts_beside
 from gleanery.page.view import Page, Span, holder, text_nodes
@@ -32,8 +33,10 @@ PROMINENT: Final = 0.6
 SEEDS: Final = 10
 """That a wrapper is learned from. The others only check it."""
 PAGES: Final = 16
-_TIE: Final = 1.5
+_TIE: Final = 3
 """Scores closer than this are a tie."""
+_CONTRIVED: Final = 8
+"""The score that fields lose for how they are found, at which a wrapper's rows count for a third."""
 _LANDMARKS: Final = 8
 _LANDMARK_PAGES: Final = 6
 _KNOWN_LABELS: Final = 40
@@ -57,6 +60,18 @@ class Learned(NamedTuple):
     def values(self) -> float:
         """Of the known rows, each counted once."""
         return sum({seed.row: count for seed, count in sorted(self.explained.items(), key=lambda e: e[1])}.values())
+
+    @property
+    def soundness(self) -> float:
+        """Near 1. Less if its fields are contrived, its items are hidden, or an item has further keys that it loses."""
+        chosen = [ranked[0] for n, ranked in self.rivals.items() if self.wrapper.matches[n]]
+        keys = self.rivals[self.wrapper.key]
+        is_hidden = all(self.sample.items[n].hidden_by is not None for n in self.sample.seeds)
+        return (
+            exp(fmean(min(0, candidate.prior) for candidate in chosen) / _CONTRIVED)
+            * (1 - keys[0].features["more matches than the seeds"] / 4 if keys else 1)
+            * (0.5 if is_hidden else 1)
+        )
 
     @property
     def gain(self) -> float:
@@ -90,7 +105,7 @@ def learn(
 ) -> Iterator[Learned]:
     """The wrappers that read the seeds, of which the plainest come first. What one reads teaches no other."""
     for _ in range(MAX_TEMPLATES):
-        first, seeded = _one_row_first(seeds)[:SEEDS], {seed.page for seed in seeds}
+        first, seeded = in_turns(seeds, lambda seed: seed.row)[:SEEDS], {seed.page for seed in seeds}
         some = [*dict.fromkeys(seed.page for seed in first), *(page for page in pages if page not in seeded)]
         best = choose(list(options(list(dict.fromkeys([*some, *pages]))[:PAGES], first, relation))) if seeds else None
         if best is None:
@@ -104,16 +119,6 @@ def learn(
         # An example may be the lead item of a page whose other items were just read.
         seeds = [s for s in seeds if s.page not in read or (is_list and s.is_example and s.row not in rows)]
         pages = [page for page in pages if page not in read or any(seed.page is page for seed in seeds)]
-
-
-def _one_row_first(seeds: Sequence[Seed]) -> list[Seed]:
-    """Each row's first seed, then each row's second, and so on."""
-    seen: Counter[int] = Counter()
-    ranks = {}
-    for seed in seeds:
-        ranks[seed] = seen[seed.row]
-        seen[seed.row] += 1
-    return sorted(seeds, key=ranks.__getitem__)
 
 
 def _with_respelled(learned: Learned, seeds: Sequence[Seed], relation: Relation, is_key_respelled: bool) -> Learned:
@@ -178,9 +183,12 @@ def _is_about(learned: Learned) -> bool:
 
 
 def choose(tried: list[Learned]) -> Learned | None:
+    """Of the wrappers that give most of the seeds' values, the one that should give most right rows."""
     most = max((learned.values for learned in tried), default=0)
     close = [learned for learned in tried if learned.values >= 0.95 * most]
-    return max(close, key=lambda learned: (_is_about(learned), round(learned.gain, 1)), default=None)
+    return max(
+        close, key=lambda learned: (_is_about(learned), round(learned.gain * learned.soundness, 1)), default=None
+    )
 
 
 def _whole_pages(pages: Sequence[Page], seeds: Sequence[Seed]) -> Sample:
@@ -196,7 +204,7 @@ def _whole_pages(pages: Sequence[Page], seeds: Sequence[Seed]) -> Sample:
         if seed.page not in homes and seed.row not in rows:
             homes[seed.page] = seed
             rows.add(seed.row)
-    if sum(seed.prominence >= PROMINENT for seed in homes.values()) > 2:
+    if sum(seed.prominence >= PROMINENT for seed in homes.values()) >= 2:
         # On the other pages the seeds are only mentioned.
         homes = {page: seed for page, seed in homes.items() if seed.prominence >= PROMINENT or seed.is_linked}
     template = Template()

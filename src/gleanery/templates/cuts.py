@@ -52,7 +52,8 @@ class Cut(Struct, frozen=True, cache_hash=True):
     @property
     def splits_a_name(self) -> bool:
         """Whether it cuts at what also stands inside names, such as a space."""
-        return self.left == " " or self.right in (" ", "-", ".", ". ") or any(map(str.isalpha, self.right))
+        words = self.right + self.left * self.optional
+        return self.left == " " or self.right in (" ", "-", ".", ". ") or any(map(str.isalpha, words))
 
     def bounds(self, shown: Shown) -> tuple[int, int] | None:
         """Where the value starts and ends, if the text has one."""
@@ -153,7 +154,7 @@ def _counted(shown: Shown, delimiters: list[str], at: int, is_left: bool, start:
 def shape_pattern(values: Sequence[str]) -> str:
     """A regular expression for values with digits that look like these, or "" if they have too many words."""
     tokens = [_SHAPE_TOKEN.findall(value) for value in values]
-    if not all(any(t[0].isdigit() for t in own) and sum(t.isalpha() for t in own) <= 4 for own in tokens):
+    if not tokens or not all(any(t[0].isdigit() for t in own) and sum(t.isalpha() for t in own) <= 4 for own in tokens):
         return ""
     shared = set.intersection(*map(set, tokens))
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
@@ -49,7 +49,7 @@ class Item:
         """For a row or column of a table, its cells, with those that span into it."""
         self.headers: list[str] = []
         self._selected: dict[tuple[str, Span], list[Element]] = {}
-        self._labels: dict[str, dict[str, list[Text]]] = {}
+        self._labels: dict[str, tuple[dict[str, list[Text]], Iterator[Node]]] = {}
         if element.tag == "tr" and (grid := grid_of(page, element)):
             self.cells, self.headers = grid.cells[grid.number[element]], grid.headers
 
@@ -76,16 +76,24 @@ class Item:
                 del found[0]
         return found
 
-    def labels(self, selector: str) -> dict[str, list[Text]]:
-        """The texts that could be labels, by their keys, in the elements that a selector matches."""
+    def labels(self, selector: str, key: str) -> Iterator[Text]:
+        """The texts with a label's key, in the elements that a selector matches. It reads only as far as asked."""
         if selector not in self._labels:
-            found = self._labels[selector] = {}
             loose = [node for node in self.nodes if type(node) is Text and holder(node).matches(selector)]
-            for node in (*self.select(selector), *loose):
+            self._labels[selector] = {}, iter((*self.select(selector), *loose))
+        found, unread = self._labels[selector]
+        own = found.setdefault(key, [])
+        for n in count():
+            while n == len(own):
+                if (node := next(unread, None)) is None:
+                    return
                 for text in own_texts(node):
-                    if key := label_key(text.data):
-                        found.setdefault(key, []).append(text)
-        return self._labels[selector]
+                    found.setdefault(label_key(text.data), []).append(text)
+            yield own[n]
+
+    def has_label(self, selector: str, key: str) -> bool:
+        """Whether `labels` has any."""
+        return next(self.labels(selector, key), None) is not None
 
     def follows(self, element: Element) -> bool:
         """Whether an element ends before the item starts."""

@@ -77,7 +77,7 @@ class Locator(Struct, frozen=True, cache_hash=True):
         """All that fits the locator in an item and is not empty, whatever its position."""
         if self.embedded:
             item = item.page.once(whole_page, True)
-        if self.unless and not item.labels(self.label_selector).keys().isdisjoint(self.unless):
+        if self.unless and any(item.has_label(self.label_selector, label) for label in self.unless):
             return iter(())
         if self.outside:
             return iter(self._last_before(item))
@@ -94,7 +94,7 @@ class Locator(Struct, frozen=True, cache_hash=True):
         if self.side == "header" and item.cells:
             under = zip(item.cells, item.headers, strict=False)
             return [(cell,) for cell, header in under if cell is not None and label_key(header) == self.label]
-        labels = item.labels(self.label_selector).get(self.label, ())
+        labels = item.labels(self.label_selector, self.label)
         if self.side == "header":
             return (_cell_below(item.page, label) for label in labels)
         return (item.page.once(section, label, self.side == "before") for label in labels)

@@ -16,7 +16,7 @@ from gleanery.templates.fields import Cell, Field
 from gleanery.templates.items import Item, Template
 from gleanery.templates.names import words_of
 from gleanery.templates.selectors import marks_of
-from gleanery.templates.structure import context_of, parts_of, usual
+from gleanery.templates.structure import context_of, headline, parts_of, usual
 from gleanery.text.fold import squash
 from gleanery.text.vocabularies import GENERAL_TYPES
 
@@ -82,13 +82,6 @@ def _types(page: Page) -> frozenset[str]:
     return frozenset(name for item in items for name in (item.attr("class") or "").split()) - GENERAL_TYPES
 
 
-def _headline(page: Page) -> tuple[str, int]:
-    """The letters of the page's title and main heading, and where that heading is."""
-    headings = page.root.select("title, h1")[:4]
-    main = next((heading for heading in headings if heading.tag == "h1" and heading.text.strip()), None)
-    return " ".join(squash(heading.text) for heading in headings), page.position(main) if main is not None else 0
-
-
 def _describe(
     aligned: AlignedField, items: Sequence[Item], copies: Counter[tuple[int, str]], is_list: bool
 ) -> Described:
@@ -105,11 +98,11 @@ def _describe(
     label = f"{locator.label_selector.partition('[role')[0]} {locator.label}" if locator.embedded else locator.label
 
     def titled(page: Page, text: str) -> float:
-        headline, letters = page.once(_headline)[0], squash(text)
-        return min(1, 3 * len(letters) / len(headline)) if letters and letters in headline else 0
+        title, letters = page.once(headline)[0], squash(text)
+        return min(1, 3 * len(letters) / len(title)) if letters and letters in title else 0
 
     def near(item: Item, position: int) -> float:
-        start = item.page.position(item.element) if is_list else item.page.once(_headline)[1]
+        start = item.page.position(item.element) if is_list else item.page.once(headline)[1]
         return 1 / (1 + abs(position - start) / (10 if is_list else 100))
 
     role = {

@@ -13,6 +13,7 @@ from gleanery.page.text import texts_beside
 from gleanery.page.view import Page, Span, ancestors, holder, text_nodes
 from gleanery.templates.items import Item
 from gleanery.templates.selectors import classes_of
+from gleanery.text.fold import squash
 
 _PARTS_READ: Final = 150
 """Elements at the start of an item. They show how it is built as well as all would."""
@@ -58,6 +59,13 @@ def _context(page: Page, parent: Element) -> tuple[str, frozenset[str]]:
     chain = [element for element in (parent, *ancestors(parent)) if element.tag not in ("html", "body")]
     near = [f"in {name}" for element in chain[:_CLASSED_ANCESTORS] for name in (element.tag, *classes_of(element))]
     return ">".join(element.tag for element in reversed(chain)), frozenset(near)
+
+
+def headline(page: Page) -> tuple[str, int]:
+    """The letters of the page's title and main heading, and where that heading is."""
+    headings = page.root.select("title, h1")[:4]
+    main = next((heading for heading in headings if heading.tag == "h1" and heading.text.strip()), None)
+    return " ".join(squash(heading.text) for heading in headings), page.position(main) if main is not None else 0
 
 
 def list_mark(page: Page, parent: Element | None) -> str:

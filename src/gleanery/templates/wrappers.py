@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.text import shown
-from gleanery.page.view import Page, Span, holder
+from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.scores import Features, probability
 from gleanery.templates.fields import Cell, Cells, Field
@@ -178,8 +178,8 @@ class Wrapper(Struct, frozen=True, tag=True):
             "strange parts": len(parts.difference(self.parts)) / len(parts) if self.parts and parts else 0.0,
             "other cells": bool(item.cells and self.parts) and f"{len(set(item.cells))} cells" not in self.parts,
             "every value": len(filled) == len(placed) > 1,
-            "header or total": _is_header_or_total(item, cells),
-            "one cell for all": len(filled) > 1 and len({(cell, span) for _, cell, span in filled}) == 1,
+            "header or total": _is_header_or_total(item, cells) or (features["strays"] > 0 and _is_all_bold(item)),
+            "the key fills other columns": _key_spans_columns(item, cells, spans, self.key),
             "in a menu": item.element.closest(MENUS) is not None,
         }
 
@@ -191,6 +191,19 @@ def _share_shown(page: Page, texts: tuple[str, ...]) -> float:
         keys = set(map(label_key, page.root.stripped_strings))
         found = sum(text in page.html or label_key(text) in keys for text in texts)
     return found / len(texts)
+
+
+def _key_spans_columns(item: Item, cells: Cells, spans: tuple[Span, ...], key: int) -> bool:
+    """As a heading or a note across a table does."""
+    filled = [own for own in zip(cells, spans, strict=True) if own[0]]
+    copies = filled.count((cells[key], spans[key]))
+    return copies > 1 and (copies == len(filled) or len(set(item.cells)) < len(item.cells))
+
+
+def _is_all_bold(item: Item) -> bool:
+    """Old tables mark their header rows, which may recur, with nothing else."""
+    texts = (text for cell in item.cells if cell is not None for text in text_nodes(cell))
+    return len(item.cells) > 1 and all(holder(text).closest("b, strong") is not None for text in texts)
 
 
 def _is_header_or_total(item: Item, cells: Cells) -> bool:

@@ -32,7 +32,10 @@ SHOWING_CLASS: Final = re.compile(
     r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|not-sr)[\w-]*"
 )
 """`hidden md:block` is hidden on a phone only."""
-STRIKING_CLASS: Final = re.compile(r"strike|struck|line-?through|crossed", re.IGNORECASE)
+STRIKING_CLASS: Final = re.compile(
+    r"strike|struck|line-?through|crossed|compare[-_]?at|(?<![a-z])(?:old|was)[-_]?price|price[-_]*(?:old|was)\b",
+    re.IGNORECASE,
+)
 LAZY_IMAGE: Final = re.compile(r"data-(?:[\w-]*src|original|lazy|image)")
 """Where lazy loaders keep an image's address while `src` holds a placeholder."""
 

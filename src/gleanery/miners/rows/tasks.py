@@ -108,6 +108,9 @@ def _is_supported(learned: Learned, seeding: Seeding, is_served: bool) -> bool:
     is_named = bool(values) and all(match and dict(match.evidence).get("named as the column") for match in values)
     if seeding.lone:
         return bool(examples or (agreeing and is_named))
+    # A few rows from elsewhere are a poor guide to a site that differs from them. The next round has more.
+    if seeding.is_first and seeding.has_rivals and len(agreeing) < len(learned.sample.seeds):
+        return False
     # What a page shows comes first, and with more known rows it may be found in another spelling.
     if seeding.has_rivals and len(agreeing) < MIN_KEYS and any(m and m.fields[0].locator.embedded for m in values):
         return False
