@@ -200,6 +200,7 @@ class Judge:
             "same length": self._mean((n, fit.length) for n, fit in fits),
             "variety": len(counts) / len(filled) if is_varied and filled else 0,
             "constant": len(counts) == 1 < len(filled),
+            "constant, unlike the seeds": len(counts) == 1 < len(filled) and len(set(self._wanted.values())) > 1,
             "cut short": _any(self._mean((n, cell[-1].endswith(("...", "…"))) for n, cell in filled.items())),
             "in the page's title": self._is_subject
             and self._mean(

@@ -82,9 +82,9 @@ def _varied(tried: list[_Tried]) -> tuple[list[Sample], list[Sample]]:
     def bulk(one: _Tried) -> int:
         return sum(len(node.text) for n in one.sample.seeds for node in one.sample.items[n].nodes)
 
-    by_size: dict[tuple[int, bool], list[_Tried]] = {}
+    by_size: dict[tuple[int, bool, Extent], list[_Tried]] = {}
     for one in sorted(tried, key=lambda one: (not one.is_plain, -one.coverage, -one.gain)):
-        by_size.setdefault((one.size, one.is_plain), []).append(one)
+        by_size.setdefault((one.size, one.is_plain, one.sample.template.extent), []).append(one)
     best = []
     for first, *others in by_size.values():
         # Of items inside each other, the outer have the parts that the seeds happen to lack.

@@ -31,6 +31,8 @@ _NEAR_TEXTS: Final = 8
 _CANDIDATES_TRIED: Final = 60
 _LIKE_SHAPE: Final = 0.8
 _ELEMENTS_READ: Final = 300
+_SMALL_WORDS: Final = 3
+"""Words in lower case that a name may have: "van der"."""
 
 
 def gives_seeds(sample: Sample, position: int, column: Column, cells: Sequence[Cell]) -> set[int]:
@@ -100,6 +102,9 @@ def as_lists(
     locator, cut = aligned.field.locator, aligned.field.cut
     # Where a seed is a list, it has shown how the members are parted.
     if cut.join or cut.pattern or len(known) > len(given):
+        return
+    # Sentences have commas and links too.
+    if any(sum(word.islower() for word in text.split()) > _SMALL_WORDS for text in known):
         return
     separators = {*PLAIN, *(mark for mark in DOUBTFUL if _parts_stand_alone(aligned.cells, mark))}
     separators |= {AND} if "," in separators else set()

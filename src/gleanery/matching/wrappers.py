@@ -76,9 +76,8 @@ class Learned(NamedTuple):
     @property
     def gain(self) -> float:
         """The right rows that it is expected to give, less the wrong ones. A row with a gap counts for little."""
-        distinct = {
-            reading.cells: reading.confidence for reading in self.readings if reading.confidence >= MIN_CONFIDENCE
-        }
+        rows = [reading for reading in self.readings if reading.is_row]
+        distinct = {row.cells: max(MIN_CONFIDENCE, row.confidence * row.accuracy) for row in rows}
         fullest = max((sum(map(bool, cells)) for cells in distinct), default=1)
         keys = Counter(cells[self.wrapper.key] for cells in distinct)
         whole = {cells[self.wrapper.key] for cells in distinct if sum(map(bool, cells)) == fullest}
@@ -93,11 +92,13 @@ class Learned(NamedTuple):
                 else (2 * distinct[cells] - 1) * (filled / fullest) / keys[cells[self.wrapper.key]] ** 1.2
             )
 
-        read = {reading.item.nodes for reading in self.readings if reading.is_row}
+        read = {row.item.nodes for row in rows}
         alike = [
             weight for item, weight in zip(self.sample.items, self.sample.weights, strict=True) if item.nodes in read
         ]
-        return sum(map(worth, distinct)) * (fmean(alike or [1]) - ALIKE) / (1 - ALIKE)
+        # What every page repeats is a ticker or a side box.
+        fresh = len(distinct) / max(1, len({(row.item.page, row.cells) for row in rows}))
+        return sum(map(worth, distinct)) * fresh * (fmean(alike or [1]) - ALIKE) / (1 - ALIKE)
 
 
 def learn(

@@ -69,12 +69,13 @@ class Reading(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        """The probability that this is a row and that its cells are right.
+        """The probability that this is a row."""
+        return probability("list row" if "parts" in self.features else "page row", self.features)
 
-        A doubt about one cell does not take a row under the cut: its other cells would be lost with it.
-        """
-        is_row = probability("list row" if "parts" in self.features else "page row", self.features)
-        return max(is_row * probability("cells", self.features), min(is_row, MIN_CONFIDENCE))
+    @property
+    def accuracy(self) -> float:
+        """The probability that its cells are right, if it is one."""
+        return probability("cells", self.features)
 
 
 class Wrapper(Struct, frozen=True, tag=True):

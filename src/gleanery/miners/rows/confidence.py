@@ -118,13 +118,13 @@ def _weigh_rows(namesakes: list[Group], confidences: Mapping[str, float], origin
     for row in namesakes:
         if len(row.sightings) == 1:
             [only] = row.sightings
-            row.cells, row.confidence = only.cells, only.confidence * confidences[only.pattern]
+            is_row = only.confidence * confidences[only.pattern]
+            row.cells, row.confidence = only.cells, _confidence(is_row, is_row * only.accuracy)
         elif row.sightings:
-            surest: dict[str, float] = {}
-            for sighting in row.sightings:
-                surest[sighting.pattern] = max(sighting.confidence, surest.get(sighting.pattern, 0))
+            surest = {s.pattern: s for s in sorted(row.sightings, key=lambda s: s.confidence * s.accuracy)}
+            each = [(s.confidence * confidences[name], s.accuracy) for name, s in sorted(surest.items())]
             row.cells = _best_cells(row.sightings, confidences, origins)
-            row.confidence = 1 - prod(1 - surest[name] * confidences[name] for name in sorted(surest))
+            row.confidence = _confidence(1 - prod(1 - p for p, _ in each), 1 - prod(1 - p * right for p, right in each))
         if row.example is not None:
             row.confidence = 1.0
     if len(namesakes) == 1:
@@ -135,6 +135,11 @@ def _weigh_rows(namesakes: list[Group], confidences: Mapping[str, float], origin
         # A pattern that gives one key two values tells of namesakes. Two patterns that disagree may tell of a fault.
         if row.confidence < best.confidence and readers and readers.isdisjoint(row.patterns()):
             row.confidence = row.confidence * NAMESAKE / (row.confidence * NAMESAKE + 1 - row.confidence)
+
+
+def _confidence(is_row: float, is_right: float) -> float:
+    """A doubt about one cell does not take a row under the cut: its other cells would be lost with it."""
+    return max(is_right, min(is_row, MIN_CONFIDENCE))
 
 
 def _best_cells(sightings: list[Sighting], confidences: Mapping[str, float], origins: Mapping[str, Origin]) -> Cells:

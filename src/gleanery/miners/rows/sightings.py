@@ -29,13 +29,15 @@ class Sighting(Struct, frozen=True, array_like=True, gc=False):
     page: PageInfo
     pattern: str
     confidence: float = 1.0
-    """That the pattern read it rightly, if the pattern reads the wanted relation at all."""
+    """That it is a row, if the pattern reads the wanted relation at all."""
     item: int | None = None
     """The position of a list item's key on its page, -1 for a whole page, and None in running text."""
     link: str = ""
     """For an item of a list that lacks a value, the plain address that its key links to."""
     group: str = ""
     """For an item of a list, what tells that list from the page's others."""
+    accuracy: float = 1.0
+    """That its cells are right."""
 
     @property
     def is_listed(self) -> bool:
@@ -60,7 +62,11 @@ def settled(sightings: Iterable[Sighting], relation: Relation) -> list[Sighting]
 
 def _worth(sighting: Sighting) -> tuple[bool, int, float]:
     """Of two sightings of one item, the sure and fuller one stays."""
-    return sighting.confidence >= MIN_CONFIDENCE, -sighting.cells.count(()), round(sighting.confidence, 1)
+    return (
+        sighting.confidence >= MIN_CONFIDENCE,
+        -sighting.cells.count(()),
+        round(sighting.confidence * sighting.accuracy, 1),
+    )
 
 
 def _without_repeats(sightings: Iterable[Sighting]) -> list[Sighting]:
@@ -80,7 +86,7 @@ def _sighting(reading: Reading, name: str, wrapper: Wrapper) -> Sighting:
     pairs = zip(reading.cells, reading.spans, strict=True)
     places = tuple(place_of(page, span, cell) if cell and confidence >= HOPELESS else None for cell, span in pairs)
     if not wrapper.template.is_list:
-        return Sighting(reading.cells, places, page.info, name, confidence, item=-1)
+        return Sighting(reading.cells, places, page.info, name, confidence, item=-1, accuracy=reading.accuracy)
     link = ""
     if key and not all(wrapper.matches):
         element = holder(key[0])
@@ -90,7 +96,7 @@ def _sighting(reading: Reading, name: str, wrapper: Wrapper) -> Sighting:
         link = plain_address(resolve(page.info.base, anchor.attr("href") or "")) if anchor is not None else ""
     item = page.position(holder(next(text_nodes(key[0]), key[0]))) if key else None
     group = f"{name} {page.once(list_mark, reading.item.element.parent)}"
-    return Sighting(reading.cells, places, page.info, name, confidence, item, link, group)
+    return Sighting(reading.cells, places, page.info, name, confidence, item, link, group, reading.accuracy)
 
 
 def _join_linked(sightings: Sequence[Sighting], relation: Relation) -> list[Sighting]:
