@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from turbohtml import Element, Node, Text
 
 from gleanery.page.attributes import IMAGE
-from gleanery.page.labels import is_after_its_value, is_marked, label_key, own_texts, section
+from gleanery.page.labels import has_colon, is_after_its_value, is_marked, label_key, own_texts, section
 from gleanery.page.view import Page, Span, holder
 from gleanery.templates.cuts import Cut
 from gleanery.templates.fields import Cell, Field
@@ -128,13 +128,19 @@ def _by_label(item: Item, texts: list[Text], constant: set[str], labels: dict[st
     page = item.page
     for text in texts:
         key = label_key(text.data)
-        if key and (key in constant or is_marked(text)) and holder(text).tag != "title":
+        if key and (key in constant or is_marked(text)) and holder(text).tag != "title" and not _is_emphasis(text):
             is_before = not is_after_its_value(page, text)
             span = page.once(section, text, is_before)
             size = sum(len(node.text.strip()) for node in span)
             if span and item.holds(span[0]) and size < (_SECTION if is_before else _PHRASE):
                 labels.setdefault(key, " ".join(text.data.split()).strip(" :：-•"))
                 yield Locator(label=key, side="before" if is_before else "after", label_selector=tag_of(holder(text)))
+
+
+def _is_emphasis(text: Text) -> bool:
+    """Whether a text is some words of a heading, as a search term is."""
+    line = holder(text).closest("h1, h2, h3, h4")
+    return line is not None and not has_colon(text) and len(line.text.strip()) > len(text.data.strip())
 
 
 def _by_markup(item: Item, elements: list[Element], stable: set[str]) -> Iterator[Locator]:
@@ -201,8 +207,11 @@ def _embedded(page: Page, labels: dict[str, str]) -> Iterator[Locator]:
 
 def _read(locator: Locator, items: Sequence[Item], label: str) -> Iterator[AlignedField]:
     is_labelled = bool(locator.label) and not locator.selector
-    field = Field(locator, Cut(resolve=locator.attribute in (IMAGE, "href"), separators=(LINE, MARKUP) * is_labelled))
-    aligned = read_field(field, items, label)
+    cut = Cut(resolve=locator.attribute in (IMAGE, "href"), separators=(LINE,) * is_labelled)
+    aligned = read_field(Field(locator, cut), items, label)
+    # Where a list has a line for each member, the elements in a line are parts of that member.
+    if is_labelled and 2 * sum(len(cell) > 2 for cell in aligned.cells) <= sum(map(bool, aligned.cells)):
+        aligned = read_field(Field(locator, replace(cut, separators=(LINE, MARKUP))), items, label)
     if any(aligned.cells):
         trimmed = _without_affixes(aligned)
         yield read_field(trimmed, items, label) if trimmed else aligned
@@ -223,7 +232,7 @@ def _without_affixes(aligned: AlignedField) -> Field | None:
         return None
     start = commonprefix(texts)  # noqa: RUF071 (by characters)
     end = commonprefix([text[::-1] for text in texts])[::-1]  # noqa: RUF071
-    left = re.match(r".*[^\W\d]{2}.*?[:\s](?=\S*$)", start)
+    left = re.match(r"\D*[^\W\d]{2}\D*?[:\s](?=\S*$)", start)
     right = re.search(r" [-–—|·:»/] .*[^\W\d]{2}.*$", end)
     if not left and not right:
         return None

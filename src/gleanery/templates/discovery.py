@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import sqrt
 from typing import Final
 
 from turbohtml import Element
 
 from gleanery.page.labels import label_key
-from gleanery.page.view import Page, text_nodes
+from gleanery.page.view import Page, holder, text_nodes
 from gleanery.templates.items import Item, Template
 from gleanery.templates.selectors import classes_of, step_of, tag_of
 from gleanery.templates.structure import overlap, parts_of, usual
@@ -19,7 +20,10 @@ ALIKE: Final = 0.55
 """The overlap of parts from which two items, or two pages, are of one template."""
 _PAGES_SEARCHED: Final = 3
 _COMPARED: Final = 12
-_NO_ITEMS: Final = frozenset(("script", "style", "option", "td", "th", "br", "meta", "link", "path", "source", "col"))
+_MENU: Final = 0.2
+_NO_ITEMS: Final = frozenset(
+    ("script", "style", "option", "td", "th", "br", "meta", "link", "path", "source", "col", "tbody")
+)
 
 
 def list_templates(pages: Sequence[Page], count: int) -> list[tuple[Template, list[Item]]]:
@@ -27,7 +31,7 @@ def list_templates(pages: Sequence[Page], count: int) -> list[tuple[Template, li
     proposed: Counter[Template] = Counter()
     for page in pages[:_PAGES_SEARCHED]:
         for parent in page.root.iter_elements():
-            if len(parent) > 1:
+            if len(parent) > 1 or parent.tag == "table":
                 proposed.update(dict(_runs(page, parent)))
     found: dict[object, tuple[float, Template, list[Item]]] = {}
     for template, _ in proposed.most_common(6 * count):
@@ -35,7 +39,7 @@ def list_templates(pages: Sequence[Page], count: int) -> list[tuple[Template, li
         alike = built_alike(items)
         if len(alike) >= LEAST_ITEMS and not _is_on_every_page(alike, len(pages)):
             # Items that a selector takes in by mistake would have to be told apart on every page.
-            content = _content(alike) * sqrt(len(alike) / len(items))
+            content = _content(alike) * len(alike) / len(items)
             found.setdefault(tuple(item.nodes for item in alike), (content, template, alike))
     ranked = sorted(found.values(), key=lambda entry: -entry[0])
     return [(template, items) for _, template, items in ranked[:count]]
@@ -57,6 +61,8 @@ def _runs(page: Page, parent: Element) -> Iterator[tuple[Template, float]]:
     for child in parent:
         if type(child) is Element and child.tag not in _NO_ITEMS:
             by_tag[child.tag].append(child)
+    if parent.tag == "table" and len(rows := parent.select(":scope > tbody > tr")) >= LEAST_ITEMS:
+        yield Template(f"{step_of(parent)} > tbody > tr"), _worth(list(rows[-1].stripped_strings)) * len(rows)
     for tag, children in by_tag.items():
         if len(children) < 2 or page.hidden_by(parent) is not None or parent.tag == "html":
             continue
@@ -70,6 +76,8 @@ def _runs(page: Page, parent: Element) -> Iterator[tuple[Template, float]]:
             else f"{step_of(parent.parent)} > {tag_of(parent)}"
         )
         yield Template(f"{above} > {tag_of(children[0])}"), guess
+        if not classes and (mark := _inner_mark(some)):
+            yield Template(f"{tag_of(children[0])}:has(> {mark})"), guess
         for name, count in classes.most_common(2):
             if count > 1:
                 yield Template(tag_of(children[0]) + name), guess * count / len(children)
@@ -78,6 +86,20 @@ def _runs(page: Page, parent: Element) -> Iterator[tuple[Template, float]]:
                 Template(f"{above} > {tag}", "following"),
                 _worth(list(parent.stripped_strings)[:40]) / 8 * len(children),
             )
+
+
+def _inner_mark(elements: Sequence[Element]) -> str:
+    """The path down to a class that most of some bare elements have near their start."""
+
+    def path(element: Element) -> str:
+        inner = element.select_one(":scope > [class], :scope > * > [class]")
+        if inner is None or not classes_of(inner):
+            return ""
+        above = "" if inner.parent is element else f"{tag_of(holder(inner.parent or inner))} > "
+        return above + tag_of(inner) + classes_of(inner)[0]
+
+    [(mark, count)] = Counter(map(path, elements)).most_common(1)
+    return mark if 2 * count > len(elements) else ""
 
 
 def _worth(texts: list[str]) -> float:
@@ -104,7 +126,12 @@ def _content(items: Sequence[Item]) -> float:
     texts = [[text for node in item.nodes for text in node.stripped_strings][:40] for item in some]
     repeated = usual([frozenset(own) for own in texts])
     worths = sorted(_worth([text for text in own if text not in repeated]) for own in texts)
-    return worths[len(worths) // 2] * len(items)
+    # A menu, marked as one or not, is nothing but links.
+    inner = [text for item in some for node in item.nodes for text in islice(text_nodes(node), 40)]
+    is_menu = all(holder(text).closest("a") is not None for text in inner) and not any(
+        any(map(str.isdigit, text.data)) for text in inner[: 2 * len(some)]
+    )
+    return worths[len(worths) // 2] * len(items) * (_MENU if is_menu else 1)
 
 
 def page_templates(pages: Sequence[Page]) -> list[list[Page]]:

@@ -53,6 +53,7 @@ LAYOUT_WORDS: Final = frozenset(
     td tr li ul first last odd even active clearfix float hidden visible primary secondary muted nowrap truncate css sc
     value val data field line clamp full auto none gap space align justify size leading style styles default root list
     view views result results info meta body head header footer section column entry label link btn button
-    the of and""".split()  # noqa: SIM905
+    absolute relative position pointer events hover noopener noreferrer nofollow object single black white light
+    dark the of and""".split()  # noqa: SIM905
 )
 """Words of class names that say how an element looks, or are too general to say what it holds."""
