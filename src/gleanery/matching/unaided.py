@@ -90,7 +90,7 @@ def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequen
     fields = columns_of(outside, items, template.is_list)
     if not fields:
         return None
-    key = max(range(len(fields)), key=lambda n: (round(fields[n].fill, 1), _naming(fields[n]), -n))
+    key = max(range(len(fields)), key=lambda n: (min(0.9, round(fields[n].fill, 1)), _naming(fields[n]), -n))
     matches = [Match((one.field,), fill=round(one.fill, 2)) for one in fields]
     contexts = [
         context_of(item.page, holder(span[0])) for item, span in zip(items, fields[key].spans, strict=True) if span
@@ -99,6 +99,7 @@ def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequen
     matches[key] = replace(matches[key], profile=profile, context=tuple(sorted(usual(contexts, 0.3))))
     wrapper = Wrapper(template, tuple(matches), key, typical_parts(template, items, aligned))
     rows = list(zip(*(one.cells for one in fields), strict=True))
+    own_texts = [one for one in fields if not (one.field.locator.attribute or one.field.locator.outside)]
     content = (
         sum(map(worth, fields))
         * min(
@@ -115,10 +116,11 @@ def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequen
 def _naming(aligned: AlignedField) -> float:
     """How well a field would tell the rows apart for a reader."""
     cell, element = aligned.cells[aligned.first], holder(aligned.spans[aligned.first][0])
-    is_name = look(cell[0]).kind == "words" and len(cell) == 1 and not aligned.field.locator.attribute
+    is_name = look(cell[0]).kind in ("words", "measure") and len(cell) == 1 and not aligned.field.locator.attribute
     return (
         round(aligned.variety, 1)
         + is_name / 2
         + (element.closest("h1") is not None)
-        + (element.closest("h2, h3, h4, a") is not None) / 4
+        + (element.closest("title, h2, h3, h4, a") is not None) / 4
+        + any(map(str.isalpha, cell[0][:1])) / 8
     )

@@ -4,6 +4,7 @@ Alignment finds a value many times over: under its label, by its class, and as p
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import sqrt
 from statistics import fmean, median
@@ -227,7 +228,9 @@ def _group_headings(items: Sequence[Item], is_list: bool) -> Iterator[AlignedFie
         aligned = read_field(Field(Locator(tag, outside=True)), items, "group")
         groups = {(item.page, cell) for item, cell in zip(items, aligned.cells, strict=True)}
         is_own = any(item.select(tag) for item in items)
-        if aligned.fill == 1 and not is_own and len({item.page for item in items}) < len(groups) <= len(items) / 2:
+        largest = max(Counter(aligned.cells).values())
+        is_grouping = aligned.fill == 1 and largest < MOST * len(items)
+        if is_grouping and not is_own and len({item.page for item in items}) < len(groups) <= len(items) / 2:
             yield aligned
             return
 
@@ -248,12 +251,17 @@ def _says_something(aligned: AlignedField, is_list: bool) -> bool:
     return is_flag and element.closest("a, button") is None and not re.search(r":$|^\W*$", text)
 
 
+def _is_shown(aligned: AlignedField) -> bool:
+    locator = aligned.field.locator
+    return not (locator.embedded or locator.attribute or holder(aligned.spans[aligned.first][0]).tag == "title")
+
+
 def _preference(aligned: AlignedField) -> tuple[object, ...]:
     """Of two fields with the same values, the visible, the fuller and the labelled one is the column."""
     locator = aligned.field.locator
     is_heading = holder(aligned.spans[aligned.first][0]).closest("h1") is not None
     return (
-        locator.embedded or bool(locator.attribute),
+        not _is_shown(aligned),
         -round(aligned.fill, 1),
         -round(aligned.variety) * bool(locator.attribute),
         not is_heading,
@@ -263,13 +271,13 @@ def _preference(aligned: AlignedField) -> tuple[object, ...]:
 
 
 def _repeats(one: AlignedField, other: AlignedField) -> bool:
-    """Whether most of a field's values are another's. A picture's or link's own text may have more words."""
-    is_caption = one.field.locator.attribute in ("alt", "title", "aria-label") and not other.field.locator.attribute
+    """Whether most of a field's values are another's. A page's title or a picture's text may have more words."""
+    is_caption = not _is_shown(one) and look(one.cells[one.first][0]).kind != "address"
     pairs = [
         (squash("".join(own)), squash("".join(theirs)))
         for own, theirs in zip(one.cells, other.cells, strict=True)
         if own
     ]
-    same = sum(own == theirs or (is_caption and len(theirs) > 8 and theirs[:20] in own) for own, theirs in pairs)
+    same = sum(own == theirs or (is_caption and len(theirs) > 5 and theirs[:20] in own) for own, theirs in pairs)
     # Two columns of small numbers are often equal by chance.
     return same >= (MOST if fmean(len(own) for own, _ in pairs) > 4 else 1) * len(pairs)

@@ -83,8 +83,10 @@ def _name(aligned: AlignedField, is_key: bool) -> str:
     if locator.attribute in _ADDRESSES:
         return _ADDRESSES[locator.attribute]
     element = holder(aligned.spans[aligned.first][0])
+    if is_key and element.closest("title, h1") is not None:
+        return "name"
     for own in (element, *islice(ancestors(element), 1)):
-        for mark in marks_of(own):
+        for mark in (mark for mark in marks_of(own) if not mark.startswith(("[rel=", "[role="))):
             # In "product-card__price--sale" the field's own name is between the block's and the variant's.
             part = _ATTRIBUTE_NAME.sub("", mark).partition("--")[0].rpartition("__")[2]
             words = [word for word in split_words(part) if word not in LAYOUT_WORDS and _READABLE.fullmatch(word)]

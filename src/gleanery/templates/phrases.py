@@ -21,8 +21,8 @@ LONGEST_PHRASE: Final = 90
 SHARED: Final = 0.8
 _MOST_VALUES: Final = 4
 _TOKEN: Final = re.compile(r"\d(?:[\d.,:/-]*\d)?|[^\W\d]+|\n| [-–—·•|/] | \(|\)|: |\W")
-_PARTING: Final = re.compile(r"[^\W\d]{4}|\n| [-–—·•|/] | \(")
-"""Wording that parts two values. A short word or a comma may be a unit, or inside a date."""
+_PARTING: Final = re.compile(r"[^\W\d]{4}|\n| [-–—·•|/] ")
+"""Wording that parts two values, as does a bracket at the end. A short word or a comma may be a unit, or inside a date."""
 _NUMBER: Final = re.compile(r"\W{0,2}\d[\d.,]*(?: ?\S{1,3})?")
 _WORDS: Final = re.compile(r"[^\W\d]{4}")
 
@@ -62,7 +62,9 @@ def _wording(texts: Sequence[str]) -> list[str]:
         runs = [
             (is_fixed, "".join(run)) for is_fixed, run in groupby(own, lambda token: token in constant or token == " ")
         ]
-        inner = (text for is_fixed, text in runs[1:-1] if is_fixed and _PARTING.search(text))
+        inner = (
+            text for is_fixed, text in runs[1:-1] if is_fixed and (_PARTING.search(text) or text + own[-1] == " ()")
+        )
         first, last = (text if is_fixed and _WORDS.search(text) else "" for is_fixed, text in (runs[0], runs[-1]))
         return first, *inner, last
 
