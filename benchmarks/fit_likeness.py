@@ -56,7 +56,7 @@ def known(site: sites.Site) -> list[Known]:
     for some in (pages[:: max(1, len(pages) // PAGES)][:PAGES], pages[:1]):
         items = [item for page in some for item in Template().items(page)]
         values = {name: [gold[page.info.url][name] or [] for page in some] for name in gold[some[0].info.url]}
-        found.append(Known(site.name.partition("-")[0], outline(site.name, Template(), items), values))
+        found.append(Known(site.name.partition("-")[0], outline(site.name, Template(), items, addresses=False), values))
     return found
 
 
@@ -78,7 +78,7 @@ def field_cases(data: Path, job: tuple[list[Known], Known]) -> list[Choice]:
     (teachers, site), metrics, found = job, sets.scoring(data), []
     for n, (name, column) in enumerate(zip(teachers[0].gold, taught(teachers), strict=True)):
         if any(site.gold.get(name, ())):
-            options = likeness.options_for(column, site.outline)[:150]
+            options = likeness.options_for(column, site.outline.fields)[:150]
             right = [
                 round(f1(metrics, option.cells, site.gold[name]) + 0.1, 0 if len(site.outline.urls) < 3 else 1)
                 for option in options
@@ -96,7 +96,7 @@ def field_cases(data: Path, job: tuple[list[Known], Known]) -> list[Choice]:
 def kind_case(weights: dict, job: tuple[list[Known], Known]) -> tuple[dict[str, float], bool]:
     teachers, site = job
     scores.WEIGHTS.update(weights)
-    chosen = likeness.choose(taught(teachers), site.outline)
+    chosen = likeness.choose([likeness.options_for(column, site.outline.fields) for column in taught(teachers)])
     topics = [likeness.Topic.of(teacher.outline) for teacher in teachers]
     features = likeness.kind_features(site.outline, likeness.Topic.of(site.outline), chosen, 0, topics)
     return features, site.kind == teachers[0].kind
@@ -108,16 +108,18 @@ def judge(data: Path, job: tuple[dict, Known, list[Known]]) -> tuple[float, floa
     scores.WEIGHTS.update(weights)
     names = list(seed.gold)
     relation = Relation(tuple(map(Column, names)), (0,))
-    joined = {
-        one.outline.site: one for one in likeness.join(relation, [seed.teaching(names)], [k.outline for k in others])
-    }
+    joining = likeness.Joining(relation, [seed.teaching(names)])
+    joining.add([site.outline for site in others])
+    joined = {one.outline.site: one for one in joining.joined}
     f1s = []
     for site in (site for site in others if site.kind == seed.kind):
         chosen = joined[site.outline.site].chosen if site.outline.site in joined else [None] * len(names)
         for name, choice in zip(names, chosen, strict=True):
             if any(site.gold.get(name, ())):
                 f1s.append(
-                    f1(metrics, choice.cells, site.gold[name]) if choice and choice.probability >= likeness.JOINS else 0
+                    f1(metrics, choice.cells, site.gold[name])
+                    if choice and choice.probability >= likeness.PLACED
+                    else 0
                 )
     return fmean(f1s), fmean(site.outline.site not in joined for site in others if site.kind != seed.kind)
 

@@ -1,7 +1,7 @@
 """Scores: each is a sum of a few named features, with weights that `benchmarks/fit_weights.py` fits."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from math import exp
 from typing import Final, TypeAlias
@@ -27,3 +27,9 @@ def breakdown(model: str, features: Mapping[str, float]) -> tuple[tuple[str, flo
     """What each feature adds to the score, the largest first."""
     terms = ((name, round(WEIGHTS[model].get(name, 0) * value, 2)) for name, value in features.items())
     return tuple(sorted((term for term in terms if term[1]), key=lambda term: -abs(term[1])))
+
+
+def mean(values: Iterable[float]) -> float:
+    """0 if there are none. Features take many means of a few numbers, for which `statistics.fmean` is slow."""
+    numbers = list(values)
+    return sum(numbers) / len(numbers) if numbers else 0

@@ -74,7 +74,7 @@ def _with_end_tags(html: str) -> str:
         return html
     [(item, _)] = Counter(re.findall(r"<div[^<>]*>?", html)).most_common(1)
     before, _, after = html.partition(item)
-    return before + item + after.replace(item, f"</div>{item}")
+    return "".join((before, item, after.replace(item, f"</div>{item}")))
 
 
 def _put_in_place(template: Element, parent: Element) -> None:

@@ -102,9 +102,7 @@ def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequen
     own_texts = [one for one in fields if not (one.field.locator.attribute or one.field.locator.outside)]
     content = (
         sum(map(worth, fields))
-        * min(
-            1, sum(one.fill for one in fields if not (one.field.locator.attribute or one.field.locator.outside)) / 2.5
-        )
+        * min(1, sum(one.fill for one in own_texts) / 2.5)
         * len(every)
         * len({row[key] for row in rows})
         / len(rows)

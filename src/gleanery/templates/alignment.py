@@ -25,7 +25,7 @@ from gleanery.text.fold import fold
 from gleanery.text.members import LINE, MARKUP
 from gleanery.text.vocabularies import BLOCK_TAGS, MENUS
 
-PROPOSING_ITEMS: Final = {True: 24, False: 5}
+PROPOSING_ITEMS: Final = {True: 24, False: 4}
 """Of a list, and of whole pages."""
 _ELEMENTS_READ: Final = 5000
 _POSITIONS: Final = 5
@@ -64,7 +64,7 @@ class AlignedField(NamedTuple):
         return (len(set(filled)) - 1) / (len(filled) - 1) if len(filled) > 1 else 1
 
 
-def align(items: Sequence[Item], is_list: bool, text_only: bool = False) -> list[AlignedField]:
+def align(items: Sequence[Item], is_list: bool, text_only: bool = False, addresses: bool = True) -> list[AlignedField]:
     """The fields of some items, with no two alike. `text_only` keeps to the first match of visible texts."""
     step = -(-len(items) // PROPOSING_ITEMS[is_list])
     proposing = items[::step]
@@ -89,7 +89,7 @@ def align(items: Sequence[Item], is_list: bool, text_only: bool = False) -> list
             }
         elif not is_list:
             found |= dict.fromkeys(_embedded(item.page, labels))
-        proposed.update(found.keys())
+        proposed.update(one for one in found if addresses or one.attribute not in (IMAGE, "href"))
     fields: dict[object, AlignedField] = {}
     for locator, count in proposed.items():
         for aligned in _read(locator, items, labels.get(locator.label, "")) if count >= min(2, len(proposing)) else ():
@@ -200,7 +200,7 @@ def _embedded(page: Page, labels: dict[str, str]) -> Iterator[Locator]:
     for item in page.embedded.select("embedded-data[role=item]"):
         kind = f"[class={quoted(item.attr('class') or '')}]"
         for name in item.select("dt")[: _ELEMENTS_READ // 50]:
-            if key := label_key(name.text):
+            if (key := label_key(name.text)) and not (key == "type" and item.has_class("OpenGraph")):
                 labels.setdefault(key, name.text)
                 yield Locator("dd", key, label_selector=f"{kind}[role=item] dt", count="run", embedded=True)
 

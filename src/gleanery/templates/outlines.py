@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from math import log
-from statistics import fmean
 from typing import Final
 
 from msgspec import Struct
 
 from gleanery.page.view import Page, ancestors, holder
-from gleanery.scores import Features
+from gleanery.scores import Features, mean
 from gleanery.templates.alignment import AlignedField, align
 from gleanery.templates.fields import Cell, Field
 from gleanery.templates.items import Item, Template
 from gleanery.templates.names import words_of
+from gleanery.templates.phrases import values_in
 from gleanery.templates.selectors import marks_of
 from gleanery.templates.structure import context_of, headline, parts_of, usual
 from gleanery.text.fold import squash
@@ -55,9 +55,11 @@ class Outline(Struct, frozen=True):
     """Of each item's page."""
 
 
-def outline(site: str, template: Template, items: Sequence[Item]) -> Outline:
-    """The outline of some items of a template."""
-    aligned = [one for one in align(items, template.is_list) if one.fill >= LEAST_FILL]
+def outline(site: str, template: Template, items: Sequence[Item], addresses: bool = True) -> Outline:
+    """The outline of some items of a template, with or without the `addresses` of its links and images."""
+    aligned = [one for one in align(items, template.is_list, addresses=addresses) if one.fill >= LEAST_FILL]
+    # A line or a number of a longer text may be a column too.
+    aligned += [part for one in aligned if one.variety > 0 for part in values_in(one, items) if part is not one]
     copies = Counter(key for one in aligned for key in {(n, squash(c[0])) for n, c in enumerate(one.cells) if c})
     fields = [_describe(one, items, copies, template.is_list) for one in aligned]
     pages = list(dict.fromkeys(item.page for item in items))
@@ -75,6 +77,11 @@ def typical_parts(template: Template, items: Sequence[Item], fields: Sequence[Al
         one.label for one in fields if one.label and one.variety > 0 and not one.field.locator.embedded
     )
     return tuple(islice((label for label in labels if all(label in item.page.html for item in items)), _LANDMARKS))
+
+
+def _declared(selector: str) -> frozenset[str]:
+    """The types in the selector of an embedded field's label."""
+    return frozenset(selector.partition('"')[2].partition('"')[0].split())
 
 
 def _types(page: Page) -> frozenset[str]:
@@ -108,22 +115,24 @@ def _describe(
     role = {
         "fill": aligned.fill,
         "variety": aligned.variety,
-        "in the title": 0 if is_list else fmean(titled(item.page, cell[0]) for _, item, _, cell in filled),
+        "in the title": 0 if is_list else mean(titled(item.page, cell[0]) for _, item, _, cell in filled),
         "main heading": element.closest("h1, h2, h3, h4" if is_list else "h1") is not None,
         "other heading": element.closest("title, h2, h3, h4") is not None,
         "near the heading": 0
         if locator.embedded
-        else fmean(near(item, item.page.position(e)) for _, item, e, _ in filled),
-        "said again": min(1, log(fmean(copies[n, squash(cell[0])] for n, _, _, cell in filled)) / 2),
-        "one of several": fmean(len(list(islice(locator.matches(item), 2))) > 1 for _, item, _, _ in filled[:3])
+        else mean(near(item, item.page.position(e)) for _, item, e, _ in filled),
+        "said again": min(1, log(mean(copies[n, squash(cell[0])] for n, _, _, cell in filled)) / 2),
+        "one of several": mean(len(list(islice(locator.matches(item), 2))) > 1 for _, item, _, _ in filled[:3])
         * (locator.count == "one"),
         "not the first match": locator.nth > 0,
-        "members": min(1, fmean(log(len(cell)) for *_, cell in filled) / 2),
+        "members": min(1, mean(log(len(cell)) for *_, cell in filled) / 2),
         "all matches": locator.count == "all",
         "a link": element.closest("a") is not None,
         "labelled": bool(locator.label) and locator.side != "after" and not locator.embedded,
         "before a label": locator.side == "after",
         "embedded": locator.embedded,
+        "of a declared thing": locator.embedded and not _declared(locator.label_selector) <= GENERAL_TYPES,
+        "a lone page's own text": len(items) == 1 and not locator.embedded,
         "in an attribute": bool(locator.attribute),
         "struck out": locator.struck,
     }

@@ -22,7 +22,7 @@ SHARED: Final = 0.8
 _MOST_VALUES: Final = 4
 _TOKEN: Final = re.compile(r"\d(?:[\d.,:/-]*\d)?|[^\W\d]+|\n| [-–—·•|/] | \(|\)|: |\W")
 _PARTING: Final = re.compile(r"[^\W\d]{4}|\n| [-–—·•|/] ")
-"""Wording that parts two values, as does a bracket at the end. A short word or a comma may be a unit, or inside a date."""
+"""Wording that parts two values, as does a last bracket. A short word may be a unit, and a comma in a date."""
 _NUMBER: Final = re.compile(r"\W{0,2}\d[\d.,]*(?: ?\S{1,3})?")
 _WORDS: Final = re.compile(r"[^\W\d]{4}")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple
 
 import polars as pl
 
@@ -15,14 +15,28 @@ from gleanery.page.view import Page
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.discovery import list_templates, page_templates
 from gleanery.templates.fields import Cell
-from gleanery.templates.items import Template
+from gleanery.templates.items import Item, Template
 from gleanery.templates.outlines import Outline, outline
 from gleanery.templates.wrappers import Wrapper
 
-PAGES: Final = 8
+PAGES: Final = 6
 ITEMS: Final = 24
 """Of a template, from which its outline is made."""
+FIRST_SITES: Final = 16
+MOST_SITES: Final = 256
+"""That are outlined at once."""
+PAYING: Final = 0.1
+"""The share of those that must join for the next to be tried."""
 _TEACHERS: Final = 8
+_SCREENED_PAGES: Final = 2
+
+
+class _Wanted(NamedTuple):
+    """What is worth outlining."""
+
+    sorts: set[bool]
+    """Whether the templates that were read are lists."""
+    addresses: bool
 
 
 def join_alike(run: Loop) -> list[likeness.Joined]:
@@ -35,15 +49,42 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
     if not unread or not teachers:
         return []
     read = [found for found in run.executor.map(outline_read, _teaching(run, teachers)) if found]
-    samples = [SiteSample(site, mentions.spread(pages, PAGES), []) for site, pages in unread.items()]
-    work = (({n: run.shards[n] for s in some for n, _ in s.pages}, some) for some in tasks.in_batches(samples))
-    sorts = {rule.template.is_list for _, rule in teachers}
-    outlines = [one for batch in run.executor.map(partial(_outline_sites, sorts), work) for one in batch]
-    joined = likeness.join(run.relation, read, outlines) if read else []
+    if not read:
+        return []
+    wanted = _Wanted({rule.template.is_list for _, rule in teachers}, any(c.address for c in run.relation.columns))
+    joining = likeness.Joining(run.relation, read)
+    waiting, size = _likeliest_first(run, list(unread), joining.words()), FIRST_SITES
+    while waiting:
+        samples = [SiteSample(site, mentions.spread(unread[site], PAGES), []) for site in waiting[:size]]
+        work = (({n: run.shards[n] for s in some for n, _ in s.pages}, some) for some in tasks.in_batches(samples))
+        before = len(joining.joined)
+        joining.add([one for batch in run.executor.map(partial(_outline_sites, wanted), work) for one in batch])
+        # Outlining a site is slow, so it goes on only for as long as it pays.
+        waiting, size = waiting[size:] * (len(joining.joined) - before >= PAYING * size), min(2 * size, MOST_SITES)
+    joined = joining.joined
     found = [Found(one.outline.site, one.wrapper(run.relation), one.confidence, is_alike=True) for one in joined]
     run.adopt(found, run.pages.filter(pl.col("family").is_in([one.site for one in found])))
     kept = run.served()
     return [one for one in joined if one.outline.site in kept]
+
+
+def _likeliest_first(run: Loop, sites: list[str], words: Sequence[str]) -> list[str]:
+    """Sites by how many of the topic's words their first pages have, for their length."""
+    if len(sites) <= FIRST_SITES:
+        return sites
+    pages = run.pages.filter(pl.col("family").is_in(sites), pl.int_range(pl.len()).over("family") < _SCREENED_PAGES)
+    work = mentions.by_shard(run.shards, pages)
+    found = zip(work, run.executor.map(partial(_topicality, words), [task for _, task in work]), strict=True)
+    scores = pl.concat(frame.with_columns(shard=pl.lit(n, pl.Int64)) for (n, _), frame in found)
+    best = pages.join(scores, on=["shard", "page"]).group_by("family").agg(pl.col("score").max())
+    return best.sort("score", "family", descending=[True, False])["family"].to_list()
+
+
+def _topicality(words: Sequence[str], task: tuple[Shard, list[int]]) -> pl.DataFrame:
+    shard, pages = task
+    own = shard.nodes("folded", pages=pages).select("page", word=pl.col("folded").str.split(" ")).explode("word")
+    score = pl.col("word").is_in(list(words)).sum() / (pl.len() + len(words)).sqrt()
+    return own.unique().group_by("page").agg(score=score)
 
 
 def _teaching(
@@ -71,18 +112,22 @@ def outline_read(task: tuple[Mapping[int, Shard], SiteSample, Wrapper]) -> tuple
     return outline(sample.site, wrapper.template, [reading.item for reading in readings]), values
 
 
-def _outline_sites(sorts: set[bool], task: tuple[Mapping[int, Shard], Sequence[SiteSample]]) -> list[Outline]:
+def _outline_sites(wanted: _Wanted, task: tuple[Mapping[int, Shard], Sequence[SiteSample]]) -> list[Outline]:
     pages = tasks.load(*task)
-    return [one for sample in task[1] for one in outlines_of(sample.site, [pages[at] for at in sample.pages], sorts)]
+    return [
+        outline(sample.site, template, items, wanted.addresses)
+        for sample in task[1]
+        for template, items in _templates([pages[at] for at in sample.pages], wanted.sorts)
+    ]
 
 
-def outlines_of(site: str, pages: Sequence[Page], sorts: set[bool]) -> Iterator[Outline]:
-    """Of a site's commonest kind of page, and of its main lists. `sorts` has whether the read templates are lists."""
+def _templates(pages: Sequence[Page], sorts: set[bool]) -> Iterator[tuple[Template, list[Item]]]:
+    """A site's commonest kind of page, and its main lists."""
     template = Template()
     main, *_ = page_templates(pages)
     if False in sorts or len(main) > 2:
-        yield outline(site, template, [item for page in main for item in template.items(page)])
+        yield template, [item for page in main for item in template.items(page)]
     # Pages that have a template of their own seldom have the wanted things in a list, unless other sites do.
     if True in sorts or len(main) <= 2:
         for template, items in list_templates(pages, 2 if True in sorts else 1):
-            yield outline(site, template, items[:: -(-len(items) // ITEMS)])
+            yield template, items[:: -(-len(items) // ITEMS)]
