@@ -37,13 +37,11 @@ def lists_of(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool) -> tu
     """Samples of the likeliest templates: those in which an element holds each row, and those of finer items."""
     proposed = Counter(t for seed in seeds[:_SEEDS_TRIED] for t in dict.fromkeys(_templates(seed, embedded)))
     seeded = list(dict.fromkeys(seed.page for seed in seeds))
+    # Selectors that agree on the seeds' pages may differ on another, such as a first page with a lead item.
+    compared = list(dict.fromkeys([*seeded[:_SEEDS_TRIED], *pages[: len(seeded) + 1]]))[: _SEEDS_TRIED + 1]
     alike: dict[tuple[object, ...], list[Template]] = {}
     for template in proposed:
-        starts = (
-            e
-            for page in seeded[:_SEEDS_TRIED]
-            for e in (page.embedded if embedded else page.root).select(template.selector)
-        )
+        starts = (e for page in compared for e in (page.embedded if embedded else page.root).select(template.selector))
         alike.setdefault((template.extent, *starts), []).append(template)
     placed = []
     for (_, *elements), templates in alike.items():

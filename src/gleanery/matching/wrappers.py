@@ -35,8 +35,9 @@ SEEDS: Final = 10
 PAGES: Final = 16
 _TIE: Final = 3
 """Scores closer than this are a tie."""
-_CONTRIVED: Final = 8
-"""The score that fields lose for how they are found, at which a wrapper's rows count for a third."""
+_CONTRIVED: Final = 2
+"""What a field's score may lose for how it is found and cut, before that counts against its template."""
+_VARIANT: Final = 0.6
 _LANDMARKS: Final = 8
 _LANDMARK_PAGES: Final = 6
 _KNOWN_LABELS: Final = 40
@@ -68,7 +69,7 @@ class Learned(NamedTuple):
         keys = self.rivals[self.wrapper.key]
         is_hidden = all(self.sample.items[n].hidden_by is not None for n in self.sample.seeds)
         return (
-            exp(fmean(min(0, candidate.prior) for candidate in chosen) / _CONTRIVED)
+            exp(fmean(min(0, candidate.prior / _CONTRIVED + 1) for candidate in chosen) / 3)
             * (1 - keys[0].features["more matches than the seeds"] / 4 if keys else 1)
             * (0.5 if is_hidden else 1)
         )
@@ -92,10 +93,10 @@ class Learned(NamedTuple):
                 else (2 * distinct[cells] - 1) * (filled / fullest) / keys[cells[self.wrapper.key]] ** 1.2
             )
 
-        read = {row.item.nodes for row in rows}
-        alike = [
-            weight for item, weight in zip(self.sample.items, self.sample.weights, strict=True) if item.nodes in read
-        ]
+        # An item that is built otherwise, as a lead item is, still counts if it has the key and a fitting value.
+        least = {row.item.nodes: _VARIANT * (row.features["only a key"] == row.features["strays"] == 0) for row in rows}
+        weights = zip(self.sample.items, self.sample.weights, strict=True)
+        alike = [max(weight, least[item.nodes]) for item, weight in weights if item.nodes in least]
         # What every page repeats is a ticker or a side box.
         fresh = len(distinct) / max(1, len({(row.item.page, row.cells) for row in rows}))
         return sum(map(worth, distinct)) * fresh * (fmean(alike or [1]) - ALIKE) / (1 - ALIKE)
