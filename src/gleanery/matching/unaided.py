@@ -47,7 +47,6 @@ def tables_of(pages: Sequence[Page]) -> list[Table]:
     listed = [item for page in alike for table in lists[:1] for item in table.wrapper.template.items(page)]
     own = _table(whole, items, len(pages), listed) if len(alike) >= LEAST_ITEMS or not lists else None
     if own and (not lists or _is_about_one_thing(own, lists[0])):
-        # The list's fields were only left out to judge the page by.
         lists.insert(0, replace(own, content=max([own.content, *(table.content for table in lists)]) * 1.01))
     elif own:
         lists.append(replace(own, content=min(own.content, lists[-1].content)))
@@ -86,7 +85,9 @@ def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequen
     items = every[:: -(-len(every) // SAMPLED_ITEMS)]
     aligned = align(items, template.is_list)
     in_list = {node for item in listed for node in item.nodes}
-    outside = [one for one in aligned if in_list.isdisjoint((node := one.spans[one.first][0], *node.ancestors))]
+    outside = [
+        one for one in aligned if one.label or in_list.isdisjoint((node := one.spans[one.first][0], *node.ancestors))
+    ]
     fields = columns_of(outside, items, template.is_list)
     if not fields:
         return None

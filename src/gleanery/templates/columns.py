@@ -124,6 +124,9 @@ def _is_well_labelled(aligned: AlignedField, items: Sequence[Item]) -> bool:
     value = aligned.spans[aligned.first][0]
     if has_colon(label) or holder(label).closest("th, dt, label") is not None:
         return True
+    before = holder(label).previous_sibling
+    if type(before) is Text and squash(before.data) and locator.side == "before" and not _has_digits(aligned):
+        return False
     is_apart = len(holder(label).text.strip()) == len(label.data.strip()) or type(value) is Element
     return is_apart and len(locator.label) > 2 and (_has_digits(aligned) or (aligned.fill >= MOST and is_marked(label)))
 

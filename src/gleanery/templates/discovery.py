@@ -22,7 +22,7 @@ _PAGES_SEARCHED: Final = 3
 _COMPARED: Final = 12
 _MENU: Final = 0.2
 _NO_ITEMS: Final = frozenset(
-    ("script", "style", "option", "td", "th", "br", "meta", "link", "path", "source", "col", "tbody")
+    ("script", "style", "option", "td", "th", "br", "meta", "link", "path", "source", "col", "tbody", "dd")
 )
 
 
@@ -110,7 +110,7 @@ def _worth(texts: list[str]) -> float:
 
 def built_alike(items: Sequence[Item]) -> list[Item]:
     """The items that have text, and the parts that most of those have."""
-    worded = [item for item in items if any(node.text.strip() for node in item.nodes)]
+    worded = [item for item in items if any(node.text.strip() for node in item.nodes) and not _is_header(item)]
     parts = list(map(parts_of, worded))
     typical = usual(parts, 0.4)
     return [
@@ -118,6 +118,10 @@ def built_alike(items: Sequence[Item]) -> list[Item]:
         for item, own in zip(worded, parts, strict=True)
         if overlap(own, typical) >= ALIKE or (own > typical > frozenset() and len(typical) > 3)
     ]
+
+
+def _is_header(item: Item) -> bool:
+    return bool(item.cells) and all(cell is None or cell.tag == "th" for cell in item.cells)
 
 
 def _content(items: Sequence[Item]) -> float:
