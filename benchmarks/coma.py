@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.14"
 # dependencies = ["valentine==1.0.1", "scikit-learn"]
 # ///
 """Print the scores that Valentine's Coma gives to pairs of columns of JSON Lines files, for each setting."""

@@ -21,11 +21,6 @@ def initial_labels(model: str) -> list[str]:
     return [label for label in labels if label.strip()]
 
 
-def outermost(record: dict) -> list[str]:
-    """A record's labels, without those that stand under another."""
-    return list(dict.fromkeys(label.partition(" | ")[0] for label in record if label != "name"))
-
-
 def overlap(one: set[str], other: set[str]) -> float:
     """Jaccard's index."""
     return len(one & other) / max(1, len(one | other))

@@ -28,7 +28,7 @@ class Choice(NamedTuple):
     right: np.ndarray
 
     @classmethod
-    def of(cls, features: list[dict[str, float]], right: list[float]) -> "Choice":
+    def of(cls, features: list[dict[str, float]], right: list[float]) -> Choice:
         names = list(features[-1])
         return cls(names, matrix(features, names).astype(np.float32), np.array(right))
 

@@ -8,12 +8,11 @@ import tarfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
 
 import polars as pl
 import zstandard
 
-Pages: TypeAlias = dict[str, str]
+type Pages = dict[str, str]
 
 _TYPE = "text/html; charset=utf-8"
 

@@ -14,15 +14,15 @@ from functools import cached_property
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any, TypeAlias
+from typing import Any
 
 import rivals
 import sets
 
 import gleanery
 
-Scores: TypeAlias = dict[str, float]
-Lines: TypeAlias = Iterator[tuple[str, Scores]]
+type Scores = dict[str, float]
+type Lines = Iterator[tuple[str, Scores]]
 
 METHODS = ("default", "paper")
 PAGES_PER_SITE = 60

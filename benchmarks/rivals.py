@@ -9,7 +9,7 @@ from contextlib import suppress
 from io import StringIO
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import lxml.html
 import numpy as np
@@ -19,7 +19,7 @@ from autoscraper import AutoScraper
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-Answers: TypeAlias = dict[str, list[dict[str, Any]]]
+type Answers = dict[str, list[dict[str, Any]]]
 
 _COLON = re.compile(r"([^:：]{1,40})[:：]\s*(.{1,300})")
 

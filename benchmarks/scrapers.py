@@ -4,14 +4,13 @@ import json
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from pathlib import Path
-from typing import TypeAlias
 
 import turbohtml
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from sets import pages, site
 
-Films: TypeAlias = Iterator[tuple[str, list[str]]]
+type Films = Iterator[tuple[str, list[str]]]
 
 
 def parse_only(warc: str) -> None:

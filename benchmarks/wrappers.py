@@ -4,11 +4,10 @@ import json
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import TypeAlias
 
 from autoscraper import AutoScraper
 
-Examples: TypeAlias = dict[str, list[dict[str, str]]]
+type Examples = dict[str, list[dict[str, str]]]
 """The example rows that each URL states."""
 
 

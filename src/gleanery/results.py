@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from msgspec import Struct
 
-Value: TypeAlias = str | list[str] | None
+type Value = str | list[str] | None
 """Text as the page shows it, a list of such texts, or nothing."""
 
-Method: TypeAlias = Literal["default", "paper"]
+type Method = Literal["default", "paper"]
 
 MIN_CONFIDENCE = 0.5
 """Every miner scales its confidences so that what reaches this cut is more likely right than wrong."""

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from math import exp
-from typing import Final, TypeAlias
+from typing import Final
 
-Features: TypeAlias = dict[str, float]
+type Features = dict[str, float]
 
 BIAS: Final = "bias"
 WEIGHTS: Final[dict[str, dict[str, float]]] = json.loads(files("gleanery").joinpath("weights.json").read_text("utf-8"))

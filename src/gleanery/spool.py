@@ -5,12 +5,9 @@ import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import IO, Any, Final, Generic, TypeVar, overload
+from typing import IO, Any, Final, overload
 
 import msgspec
-
-T = TypeVar("T")
-K = TypeVar("K")
 
 HELD: Final = 25_000
 """Items that stay objects. So many records of twenty labels take about 250 MB."""
@@ -42,12 +39,12 @@ class Lazy(Sequence[T]):
         return list, (list(self),)
 
 
-def mapped(function: Callable[[K], T], keys: Sequence[K]) -> Sequence[T]:
+def mapped[K, T](function: Callable[[K], T], keys: Sequence[K]) -> Sequence[T]:
     """`function` of each key: a list of few, or else a lazy sequence."""
     return list(map(function, keys)) if len(keys) <= HELD else Lazy(function, keys)
 
 
-class Spool(Generic[T]):
+class Spool[T]:
     """Takes items of one type. Once they are many, they are kept in a temporary file."""
 
     def __init__(self, kind: type[T], items: Iterable[T] = ()) -> None:

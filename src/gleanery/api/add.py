@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from gleanery.corpus.ingest import ingest
 from gleanery.corpus.page import Item, Source
@@ -22,7 +22,7 @@ from gleanery.sources.web.urls import is_url
 if TYPE_CHECKING:
     from gleanery.sources.web.sources import WebSources
 
-SourceLike: TypeAlias = str | os.PathLike[str] | Pages
+type SourceLike = str | os.PathLike[str] | Pages
 
 
 def add(
@@ -54,7 +54,7 @@ def add(
             return tallies
 
 
-def _open(source: SourceLike, web: Callable[[], "WebSources"], segments: Segments) -> Source:
+def _open(source: SourceLike, web: Callable[[], WebSources], segments: Segments) -> Source:
     if isinstance(source, str) and is_url(source):
         return web().url(source)
     if isinstance(source, str | os.PathLike):
@@ -71,7 +71,7 @@ def _counted(source: Source, progress: Callable[[int], None]) -> Iterator[Item]:
         yield item
 
 
-def _connect(folder: Path, settings: Fetching, stack: ExitStack) -> "WebSources":
+def _connect(folder: Path, settings: Fetching, stack: ExitStack) -> WebSources:
     from gleanery.sources.web.session import connect
     from gleanery.sources.web.sources import WebSources
 

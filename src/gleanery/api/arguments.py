@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Protocol, cast, get_args
 
 from msgspec.structs import replace
 
@@ -21,12 +21,11 @@ class HasSchema(Protocol):
     """The result of `schema`."""
 
     @property
-    def schema(self) -> "Schema": ...
+    def schema(self) -> Schema: ...
 
 
-SchemaSource: TypeAlias = "str | Path | HasSchema | Schema"
-WrongSource: TypeAlias = "TableSource | Sequence[str | Path]"
-T = TypeVar("T")
+type SchemaSource = "str | Path | HasSchema | Schema"
+type WrongSource = "TableSource | Sequence[str | Path]"
 
 _NAME = "name"
 
@@ -46,7 +45,7 @@ def check(method: Method = "default", min_confidence: float = MIN_CONFIDENCE, mi
         raise UsageError(f"the least fill must be a share from 0 to 1, not {min_fill}")
 
 
-def loaded(source: T) -> T | Table:
+def loaded[T](source: T) -> T | Table:
     """The table, if `source` is the path of one, so that `with_notes` can tell how it was read."""
     return read_table(source) if isinstance(source, str | Path) else source
 
@@ -57,14 +56,14 @@ def with_notes(findings: Findings, inputs: Iterable[object]) -> Findings:
     return replace(findings, summary=[*notes, *findings.summary])
 
 
-def wrong_tables(wrong: "WrongSource | None") -> list[Table]:
+def wrong_tables(wrong: WrongSource | None) -> list[Table]:
     """The tables of wrong rows: one, or a list of files."""
     if isinstance(wrong, list | tuple) and all(isinstance(one, str | Path | Table) for one in wrong):
         return [read_table(one) for one in wrong]
     return [] if wrong is None else [read_table(cast(TableSource, wrong))]
 
 
-def wrong_names(wrong: "WrongSource | None") -> list[Table]:
+def wrong_names(wrong: WrongSource | None) -> list[Table]:
     """As `wrong_tables`, but a list of texts is the names themselves, and a file may have a bare name on each line."""
     if isinstance(wrong, list | tuple | set) and all(isinstance(name, str) for name in wrong):
         return [Table([_NAME], [{_NAME: str(name)} for name in wrong])]
@@ -80,12 +79,12 @@ def _under_name(table: Table) -> Table:
     return Table([_NAME], rows, table.notes, table.file)
 
 
-def loaded_schema(schema: "SchemaSource | None") -> "SchemaSource | Table | None":
+def loaded_schema(schema: SchemaSource | None) -> SchemaSource | Table | None:
     """As `loaded`, for a schema, whose file is a table unless it is `.json`."""
     return schema if isinstance(schema, str | Path) and Path(schema).suffix.lower() == ".json" else loaded(schema)
 
 
-def decisions(schema: "SchemaSource | Table | None") -> "Schema | None":
+def decisions(schema: SchemaSource | Table | None) -> Schema | None:
     """An earlier result of `schema`, or what `loaded_schema` made of its file."""
     if isinstance(schema, str | Path | Table):
         from gleanery.api.schema_input import read_decisions
@@ -95,14 +94,14 @@ def decisions(schema: "SchemaSource | Table | None") -> "Schema | None":
 
 
 def rows_question(
-    examples: "TableSource | None",
+    examples: TableSource | None,
     key: str | Sequence[str],
     value_patterns: Mapping[str, str] | None,
     method: Method,
     min_confidence: float,
     alike: bool = True,
     pick: int = 1,
-) -> "rows.Question":
+) -> rows.Question:
     """What `rows` is asked."""
     from gleanery.miners import rows
 

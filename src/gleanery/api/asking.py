@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from gleanery.parallel import Executor
 from gleanery.results import Findings
 from gleanery.sources.web.settings import Searching
 
-Miner: TypeAlias = Callable[[list[Shard], Executor], Findings]
+type Miner = Callable[[list[Shard], Executor], Findings]
 
 
 def ask(location: Path, miner: Miner, executor: Executor, searching: Searching | None = None) -> Findings:

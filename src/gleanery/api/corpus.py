@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from msgspec.structs import replace
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gleanery.corrections import CorrectionsSource
     from gleanery.tabular import TableSource
 
-_Saving: TypeAlias = tuple[patterns.Job, str | Path | None]
+type _Saving = tuple[patterns.Job, str | Path | None]
 
 
 class Corpus:
@@ -44,7 +44,7 @@ class Corpus:
 
     def add(
         self,
-        *sources: "SourceLike",
+        *sources: SourceLike,
         progress: Callable[[int], None] = lambda pages: None,
         **options: Unpack[FetchOptions],
     ) -> dict[str, Tally]:
@@ -64,7 +64,7 @@ class Corpus:
 
     def rows(
         self,
-        examples: "TableSource | None" = None,
+        examples: TableSource | None = None,
         *,
         pick: int = 1,
         alike: bool = True,
@@ -73,8 +73,8 @@ class Corpus:
         method: Method = "default",
         columns: str | Sequence[str] = (),
         typed: bool = False,
-        wrong: "WrongSource | None" = None,
-        corrections: "CorrectionsSource | None" = None,
+        wrong: WrongSource | None = None,
+        corrections: CorrectionsSource | None = None,
         include: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
@@ -100,8 +100,8 @@ class Corpus:
         like: str | Sequence[str] = (),
         preset: bool = False,
         method: Method = "default",
-        wrong: "WrongSource | None" = None,
-        corrections: "CorrectionsSource | None" = None,
+        wrong: WrongSource | None = None,
+        corrections: CorrectionsSource | None = None,
         include: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
@@ -128,8 +128,8 @@ class Corpus:
         columns: str | Sequence[str] = (),
         min_fill: float = 0,
         typed: bool = False,
-        wrong: "WrongSource | None" = None,
-        corrections: "CorrectionsSource | None" = None,
+        wrong: WrongSource | None = None,
+        corrections: CorrectionsSource | None = None,
         include: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
@@ -157,19 +157,19 @@ class Corpus:
 
     def table(
         self,
-        examples: "TableSource | None" = None,
+        examples: TableSource | None = None,
         *,
         type: str | None = None,
         labels: str | Sequence[str] = (),
         key: str | Sequence[str] = (),
-        schema: "SchemaSource | None" = None,
+        schema: SchemaSource | None = None,
         columns: str | Sequence[str] = (),
         min_fill: float = 0,
         typed: bool = False,
         merge: bool = True,
         alike: bool = True,
-        wrong: "WrongSource | None" = None,
-        corrections: "CorrectionsSource | None" = None,
+        wrong: WrongSource | None = None,
+        corrections: CorrectionsSource | None = None,
         include: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,
@@ -200,8 +200,8 @@ class Corpus:
         min_fill: float = 0,
         typed: bool = False,
         merge: bool = True,
-        wrong: "WrongSource | None" = None,
-        corrections: "CorrectionsSource | None" = None,
+        wrong: WrongSource | None = None,
+        corrections: CorrectionsSource | None = None,
         include: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
         min_confidence: float = MIN_CONFIDENCE,

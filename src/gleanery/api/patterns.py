@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Final, Literal, TypeAlias
+from typing import TYPE_CHECKING, Final, Literal
 
 import msgspec
 from msgspec import Struct
@@ -22,7 +22,7 @@ from gleanery.text.wording import counted, listed
 if TYPE_CHECKING:
     from gleanery.table.revising import Revise
 
-Job: TypeAlias = Literal["rows", "records", "table"]
+type Job = Literal["rows", "records", "table"]
 
 FORMAT: Final = 2
 
@@ -74,7 +74,7 @@ def apply(
     shards: Sequence[Shard],
     executor: Executor,
     merge: bool = True,
-    revise: "Revise | None" = None,
+    revise: Revise | None = None,
 ) -> Findings:
     """What the saved patterns read, with a warning for each site or column that has changed."""
     if not saved.patterns:

@@ -36,12 +36,12 @@ class SchemaResult(Result):
 
 
 @overload
-def schema(*sources: RecordSource, method: Method = ..., schema: "SchemaSource | None" = ...) -> SchemaResult: ...
+def schema(*sources: RecordSource, method: Method = ..., schema: SchemaSource | None = ...) -> SchemaResult: ...
 @overload
 def schema(
     *sources: RecordSource,
     method: Method = ...,
-    schema: "SchemaSource | None" = ...,
+    schema: SchemaSource | None = ...,
     merge: bool,
     columns: str | Sequence[str] = ...,
     min_fill: float = ...,
@@ -50,7 +50,7 @@ def schema(
 def schema(
     *sources: RecordSource,
     method: Method = "default",
-    schema: "SchemaSource | None" = None,
+    schema: SchemaSource | None = None,
     merge: bool = False,
     columns: str | Sequence[str] = (),
     min_fill: float = 0,

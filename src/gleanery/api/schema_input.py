@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeAlias, cast
+from typing import cast
 
 import msgspec
 
@@ -16,7 +16,7 @@ from gleanery.table.statements import Statement
 from gleanery.tabular import Table, TableSource, read_sheets, split_sheet
 from gleanery.tabular.table import JOINER
 
-RecordSource: TypeAlias = "TableSource | Result | Mapping[str, TableSource | Result]"
+type RecordSource = "TableSource | Result | Mapping[str, TableSource | Result]"
 
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -36,7 +36,7 @@ def read_statements(sources: Iterable[RecordSource]) -> tuple[list[Statement], l
         rows = source.rows if isinstance(source, Result) else _result_rows(source)
         if rows is not None:
             evidence = [item for row in rows for item in row.evidence]
-            statements += map(Statement, records_of(rows), evidence)
+            statements += map(Statement, records_of(rows), evidence, strict=True)
             continue
         sheets = read_sheets(cast(TableSource, source))
         tables += sheets
@@ -57,7 +57,7 @@ def _stem(path: str | Path) -> str:
     return file.stem if sheet is None else f"{file.stem}#{sheet}"
 
 
-def _named(sources: Iterable[RecordSource]) -> list[tuple[str, "TableSource | Result"]]:
+def _named(sources: Iterable[RecordSource]) -> list[tuple[str, TableSource | Result]]:
     """A file is named by its stem, or by its path where two have one stem. Other tables are numbered."""
     named: list[tuple[str, TableSource | Result]] = []
     for number, source in enumerate(sources, 1):

@@ -44,7 +44,7 @@ class Steering:
         self._examples = [{c: row[c] for c in columns} for row in table.rows if all(map(row.get, columns))]
         return table
 
-    def revise(self) -> "Revise | None":
+    def revise(self) -> Revise | None:
         """For a question that merges records and columns: how it learns what the user decided about them."""
         from gleanery.corrections.deciding import decide
 

@@ -55,7 +55,7 @@ def apply(
     """
     from gleanery import Corpus
 
-    def answer() -> "Result":
+    def answer() -> Result:
         pages = Corpus(corpus, workers=workers, cluster=cluster)
         result = pages.apply(
             patterns,

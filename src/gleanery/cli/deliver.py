@@ -59,7 +59,7 @@ def _check_stdout() -> None:
 
 
 def deliver(
-    question: Callable[[], "Result"],
+    question: Callable[[], Result],
     output: Path | None,
     inputs: Iterable[Path | None],
     formats: Collection[str] = FORMATS,
@@ -77,13 +77,13 @@ def deliver(
         raise SystemExit(CHANGED)
 
 
-def _save(result: "Result", output: Path) -> list[str]:
+def _save(result: Result, output: Path) -> list[str]:
     with warnings.catch_warnings(record=True) as caught:
         result.write(output)
     return [*(str(warning.message) for warning in caught), f"Wrote {output}"]
 
 
-def _show(result: "Result") -> list[str]:
+def _show(result: Result) -> list[str]:
     with _until_closed(sys.stdout):
         if not sys.stdout.isatty():
             from gleanery.output.lines import write_delimited

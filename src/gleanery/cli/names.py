@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @question
 def names(
-    corpus: "Corpus",
+    corpus: Corpus,
     type: Annotated[
         str | None, Argument(metavar="[TYPE]", help='Such as rivers, or "universities in Vietnam".')
     ] = None,
@@ -23,7 +23,7 @@ def names(
     ] = False,
     method: MethodOption = "default",
     **shared: Any,
-) -> "Result":
+) -> Result:
     """List the names of a type.
 
     Example: gleanery names ./corpus rivers -o rivers.csv

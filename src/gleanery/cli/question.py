@@ -50,12 +50,12 @@ def _shared(
     allow_host: AllowHost = None,
     workers: Workers = None,
     cluster: Cluster = None,
-    ask: Callable[..., "Result"],
+    ask: Callable[..., Result],
     inputs: list[Path],
 ) -> None:
     from gleanery import Corpus
 
-    def answer() -> "Result":
+    def answer() -> Result:
         options = searching(search, max_queries, max_pages, delay, allow_host)
         result = ask(
             Corpus(corpus, workers=workers, cluster=cluster),
@@ -71,7 +71,7 @@ def _shared(
     deliver(answer, output, [*inputs, *(wrong or ())], explain=explain)
 
 
-def question(command: Callable[..., "Result"]) -> Callable[..., None]:
+def question(command: Callable[..., Result]) -> Callable[..., None]:
     """The command for a function of a `Corpus`, its own parameters, and `**shared` to hand on to the `Corpus`."""
     own = list(inspect.signature(command).parameters.values())[1:-1]
     corpus, *shared = list(inspect.signature(_shared).parameters.values())[:-2]

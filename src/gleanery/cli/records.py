@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 @question
 def records(
-    corpus: "Corpus",
+    corpus: Corpus,
     labels: Labels = None,
     type: TypeOption = None,
     no_alike: NoAlike = False,
@@ -21,7 +21,7 @@ def records(
     typed: Typed = False,
     save_patterns: SavePatterns = None,
     **shared: Any,
-) -> "Result":
+) -> Result:
     """Read every labelled fact, page by page.
 
     Example: gleanery records ./corpus --label "Born|Birthday" --label Occupation -o people.jsonl

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @question
 def rows(
-    corpus: "Corpus",
+    corpus: Corpus,
     examples: Annotated[
         Path | None, Argument(metavar="[EXAMPLES]", help="A table of a few rows, with a header.")
     ] = None,
@@ -30,7 +30,7 @@ def rows(
     typed: Typed = False,
     save_patterns: SavePatterns = None,
     **shared: Any,
-) -> "Result":
+) -> Result:
     """Find every row like a few examples, or with none the pages' main table.
 
     Example: gleanery rows ./corpus examples.csv -o rows.csv

@@ -40,7 +40,7 @@ def schema(
     """
     from gleanery.api import schema as api
 
-    def answer() -> "Result":
+    def answer() -> Result:
         result = api.schema(
             *records, method=method, schema=schema, merge=merge, columns=columns or (), min_fill=min_fill, typed=typed
         )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @question
 def table(
-    corpus: "Corpus",
+    corpus: Corpus,
     examples: Annotated[Path | None, Option(metavar="FILE", help="A table of a few rows, with a header.")] = None,
     type: TypeOption = None,
     labels: Labels = None,
@@ -38,7 +38,7 @@ def table(
     no_alike: NoAlike = False,
     save_patterns: SavePatterns = None,
     **shared: Any,
-) -> "Result":
+) -> Result:
     """Make one table of all that the sites say, from examples, a type or labels.
 
     Example: gleanery table ./corpus --examples examples.csv -o report.html

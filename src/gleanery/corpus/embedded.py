@@ -58,7 +58,7 @@ def _decoded(text: str, start: int) -> tuple[Any, int]:
     opening = _JSON_START.search(text, start)
     try:
         return _DECODER.raw_decode(text, opening.start() if opening else start)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None, start
 
 

@@ -1,7 +1,7 @@
 """What a source gives the corpus: pages, skips, and addresses whose page is gone."""
 
 from collections.abc import Iterable
-from typing import Final, TypeAlias
+from typing import Final
 from urllib.parse import urljoin, urlsplit
 
 from msgspec import Struct
@@ -90,7 +90,7 @@ class Gone(Struct, frozen=True):
 
 GONE_STATUSES: Final = (404, 410)
 
-Item: TypeAlias = RawPage | Skip | Gone
+type Item = RawPage | Skip | Gone
 
 
 class Source(Struct, frozen=True):

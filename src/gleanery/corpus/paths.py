@@ -119,7 +119,7 @@ class Path:
 
     __slots__ = (*SCHEMA, "steps")
 
-    def __init__(self, parent: "Path | None", last: Step) -> None:
+    def __init__(self, parent: Path | None, last: Step) -> None:
         tag, classes, step = last
         is_block = tag in BLOCK_TAGS
         self.tag = tag

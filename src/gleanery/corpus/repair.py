@@ -55,7 +55,7 @@ def _is_readable(shard: Shard) -> bool:
     shard_checksum(shard.folder)  # Raises if a file may not be read, which is no damage.
     try:
         shard.tables()
-    except (CorpusError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except CorpusError, pl.exceptions.PolarsError, pl.exceptions.PanicException:
         return False
     return True
 

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Annotated, Final, TypeAlias
+from typing import Annotated, Final
 
 import msgspec
 import polars as pl
@@ -63,7 +63,7 @@ class Tally(Struct):
             skipped.names.append(skip.name)
 
 
-_Id: TypeAlias = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")]
+type _Id = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")]
 
 
 class ShardSummary(Struct, frozen=True):

@@ -4,13 +4,13 @@ The parser writes each tree out as XML, in which every element is closed and `<`
 plain splits find the structure, and no Python runs for an element. Four tokens in five are repeats, and are read once.
 """
 
-from typing import Final, TypeAlias
+from typing import Final
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-Indexes: TypeAlias = NDArray[np.intp]
+type Indexes = NDArray[np.intp]
 
 _ESCAPES: Final = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#9;": "\t", "&#10;": "\n", "&#13;": "\r"}
 

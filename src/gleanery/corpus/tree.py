@@ -35,7 +35,7 @@ class Tree:
 
     def named(self, names: Collection[str]) -> NDArray[np.bool_]:
         """Whether a token's tag starts or ends one of these elements."""
-        return self.tokens.tags.name.is_in(list(names)).to_numpy().take(self.tokens.tag)
+        return np.asarray(self.tokens.tags.name.is_in(list(names)).to_numpy().take(self.tokens.tag))
 
     def innermost(self, names: Collection[str], positions: Indexes) -> Indexes:
         """The innermost such element around the text of each of these tokens, or -1."""
@@ -44,7 +44,7 @@ class Tree:
         level, _, holder = _nest(self.step.take(marked))
         around = np.append(np.where(level > 0, marked.take(holder), -1), -1)
         following: Indexes = marks.cumsum().take(positions - 1)
-        return around.take(following)
+        return np.asarray(around.take(following))
 
     def elder_siblings(self, positions: Indexes) -> NDArray[np.int32]:
         """How many elements of the same parent stand before each of these tokens."""

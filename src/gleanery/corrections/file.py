@@ -4,14 +4,14 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 
 from gleanery.corrections.model import Corrections, Selector
 from gleanery.errors import InputError
 
-CorrectionsSource: TypeAlias = str | Path | Mapping[str, Any]
+type CorrectionsSource = str | Path | Mapping[str, Any]
 
 
 def read(source: CorrectionsSource | None) -> Corrections:

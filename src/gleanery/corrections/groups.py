@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Final, TypeAlias
+from typing import Final
 
 from gleanery.corrections.matching import Columns, Matcher
 from gleanery.corrections.model import Selector
@@ -11,7 +11,7 @@ from gleanery.results import Findings, Row
 MARKS: Final = 2
 """Wrong rows that condemn their list. One may be a stray in a good list."""
 
-Lists: TypeAlias = dict[str, list[Selector]]
+type Lists = dict[str, list[Selector]]
 """The lists that hold no example, each with the marks on its rows. A pattern file keeps them for `apply`."""
 
 

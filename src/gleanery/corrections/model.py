@@ -1,6 +1,6 @@
 """The kinds of correction. These records are also the sections of a corrections file."""
 
-from typing import Annotated, Final, TypeAlias
+from typing import Annotated, Final
 
 from msgspec import Meta, Struct
 
@@ -8,7 +8,7 @@ from gleanery.results import Value
 
 PAGE: Final = "_page"
 
-Selector: TypeAlias = dict[str, Value]
+type Selector = dict[str, Value]
 """Names rows by their cells as read, before any is corrected. `PAGE` is the address of a page that states the row."""
 
 

@@ -1,7 +1,7 @@
 """A shard's visible lines as arrays, for work that reads the text of only a few of them."""
 
 from bisect import bisect_right
-from typing import Any, Final, TypeAlias
+from typing import Any, Final
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gleanery.corpus.nodes import Gap, without
 from gleanery.corpus.paths import Flag
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 COLUMNS: Final = ("node", "text", "gap", "fork", "cell", "path_row")
 """What a `Lines` needs of `Shard.nodes`."""

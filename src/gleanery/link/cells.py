@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,8 @@ from gleanery.link.record import Record
 from gleanery.results import members
 from gleanery.text.compare import is_placeholder, match_keys
 
-Ints: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Floats = NDArray[np.float64]
 
 NAME_YEAR = "\0year"
 """The label of the field that holds the year in a name's brackets. No source has it."""

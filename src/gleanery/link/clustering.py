@@ -41,7 +41,7 @@ class Clusters:
         """For each group, the probability of its least sure join."""
         return list(self._confidence[np.unique(self._group)].round(4).tolist())
 
-    def join(self, pairs: pl.DataFrame) -> "Clusters":
+    def join(self, pairs: pl.DataFrame) -> Clusters:
         """Join in rounds. Two groups are judged by all the pairs between them, so no sparse record can bridge them."""
         pairs = pairs.select("left", "right", "support", "against", "identity", "name_odds", "repeat")
         while True:

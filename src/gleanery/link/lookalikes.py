@@ -93,7 +93,9 @@ def _differences(cells: Cells, scored: pl.DataFrame) -> pl.DataFrame:
         first, *further = (difference(a, b) for a in ours.split("\n") for b in theirs.split("\n"))
         return first.value, Difference.NONE in further
 
-    found = list(map(compared, *(cells.names.gather(scored[side]).to_list() for side in ("left", "right"))))
+    found = list(
+        map(compared, *(cells.names.gather(scored[side]).to_list() for side in ("left", "right")), strict=True)
+    )
     return pl.DataFrame(found, schema={"difference": pl.Int32, "shared": pl.Boolean}, orient="row")
 
 

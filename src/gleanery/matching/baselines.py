@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, takewhile
 from math import sqrt
 from statistics import fmean, mode
-from typing import Final, Self, TypeVar
+from typing import Final, Self
 
 from msgspec import Struct
 from rapidfuzz import fuzz
@@ -21,8 +21,6 @@ from gleanery.templates.profiles import Profile
 from gleanery.templates.selectors import classes_of, marks_of
 from gleanery.templates.structure import overlap, usual
 from gleanery.templates.wrappers import Match, Wrapper
-
-T = TypeVar("T")
 
 SAMPLED_ITEMS: Final = 60
 _DESCRIBED_ITEMS: Final = 16
@@ -157,7 +155,7 @@ class Baseline(Struct, frozen=True):
     """Of its sites' pages, those that it read."""
 
 
-def sampled(things: Sequence[T], count: int = SAMPLED_ITEMS) -> Sequence[T]:
+def sampled[T](things: Sequence[T], count: int = SAMPLED_ITEMS) -> Sequence[T]:
     """At most so many, evenly apart."""
     return things[:: max(1, -(-len(things) // count))]
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
-from typing import Final, TypeAlias
+from typing import Final
 
 from msgspec.structs import replace
 from turbohtml import Element, Node, Text
@@ -31,7 +31,7 @@ _POSITIONS_TRIED: Final = {True: 12, False: 5}
 """In a list's item, and in a page. A value is not known by being the twentieth of its kind."""
 _WORD: Final = re.compile(r"[^\W\d]{3,}|[\u2e80-\uffff]")
 
-_Place: TypeAlias = tuple[tuple[str, ...], str, bool]
+type _Place = tuple[tuple[str, ...], str, bool]
 """A path of tags, an attribute, and whether it is inside the item."""
 
 

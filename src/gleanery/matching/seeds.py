@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Final, Literal, NamedTuple, TypeVar
+from typing import Final, Literal, NamedTuple
 
 from turbohtml import Node
 
@@ -15,8 +15,6 @@ from gleanery.templates.fields import Cell, Cells
 from gleanery.templates.items import Item, Template
 from gleanery.text.fold import fold
 from gleanery.text.vocabularies import HEADINGS, MENUS
-
-T = TypeVar("T")
 
 _MAIN_HEADINGS: Final = 3
 
@@ -100,13 +98,13 @@ class Sample(NamedTuple):
     weights: Sequence[float]
     """How like the seeds' items each item is, from 0 to 1."""
 
-    def only(self, kept: Sequence[int]) -> "Sample":
+    def only(self, kept: Sequence[int]) -> Sample:
         """The sample of the items at these positions."""
         seeds = {new: self.seeds[old] for new, old in enumerate(kept) if old in self.seeds}
         return Sample(self.template, [self.items[n] for n in kept], seeds, [self.weights[n] for n in kept])
 
 
-def in_turns(things: Sequence[T], group: Callable[[T], Hashable]) -> list[T]:
+def in_turns[T](things: Sequence[T], group: Callable[[T], Hashable]) -> list[T]:
     """Each group's first thing, then each group's second, and so on."""
     seen: Counter[Hashable] = Counter()
     turns = []

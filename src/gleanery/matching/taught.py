@@ -201,7 +201,7 @@ class Topic(NamedTuple):
     types: frozenset[str]
 
     @classmethod
-    def of(cls, outline: Outline) -> "Topic":
+    def of(cls, outline: Outline) -> Topic:
         """Menus and footers say nothing of the things, so only fields whose values vary count."""
         fields = [one for one in outline.fields if one.role["variety"] > 0 and not one.role["in an attribute"]]
         shown = [one for one in fields if not one.role["embedded"]]

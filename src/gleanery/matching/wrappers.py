@@ -305,7 +305,7 @@ def _explained(sample: Sample, matches: Sequence[Match | None], relation: Relati
     found = {}
     for n, seed in sample.seeds.items():
         cells = [match.read(sample.items[n])[0] if match else () for match in matches]
-        found[seed] = sum(map(agreement, cells, seed.cells, relation.columns))
+        found[seed] = sum(map(agreement, cells, seed.cells, relation.columns, strict=True))
     return found
 
 

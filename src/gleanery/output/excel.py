@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from itertools import chain, count, islice
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
@@ -27,7 +27,7 @@ _PIECE = 16_000
 _SOURCE_HEADER = ("row", "confidence", "url", "fetched")
 _WIDTH_SAMPLE = 200
 
-_Line: TypeAlias = Iterable[tuple[int, Cell]]
+type _Line = Iterable[tuple[int, Cell]]
 """A row's cells, by position."""
 
 

@@ -29,7 +29,7 @@ def to_polars(view: View) -> pl.DataFrame:
     return _frame(view, _schema(view), view.joined)
 
 
-def to_pandas(view: View) -> "pd.DataFrame":
+def to_pandas(view: View) -> pd.DataFrame:
     """The whole table. Whole numbers stay whole where some are missing."""
     try:
         import pandas as pd

@@ -80,22 +80,22 @@ class Result:
 
         return as_html(self.view, _PREVIEW_ROWS)
 
-    def with_sources(self) -> "Result":
+    def with_sources(self) -> Result:
         """The same result with two more columns, `_confidence` and `_sources`, the URLs that state the row."""
         return Result(self.findings, typed=self._typed, sources=True, inputs=self._inputs, origin=self._origin)
 
-    def with_rerun(self, rerun: Rerun) -> "Result":
+    def with_rerun(self, rerun: Rerun) -> Result:
         """The same result, with a command for its report to show."""
         origin = self._origin and replace(self._origin, rerun=rerun)
         return Result(self.findings, typed=self._typed, sources=self._sources, inputs=self._inputs, origin=origin)
 
-    def to_polars(self) -> "pl.DataFrame":
+    def to_polars(self) -> pl.DataFrame:
         """The table as a polars frame."""
         from gleanery.output.frames import to_polars
 
         return to_polars(self.view)
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         """The table as a pandas frame. Needs the `pandas` extra."""
         from gleanery.output.frames import to_pandas
 

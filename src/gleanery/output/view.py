@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from gleanery.results import Findings, Row, Value, members
 from gleanery.tabular.table import JOINER, SOURCE_COLUMNS, beside
 
-Scalar: TypeAlias = str | int | float | date
-Cell: TypeAlias = Scalar | list[Scalar] | Value
-Kind: TypeAlias = Literal["text", "integer", "float", "date"]
+type Scalar = str | int | float | date
+type Cell = Scalar | list[Scalar] | Value
+type Kind = Literal["text", "integer", "float", "date"]
 
 LIST_SHARE = 0.2
 """A column holds lists if this share of its filled cells do. Fewer are exceptions, as a film with two directors is."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Final, Literal, NamedTuple
 
 from turbohtml import Element, Node, Text
 
@@ -13,7 +13,7 @@ from gleanery.page.view import Page, Span
 from gleanery.text.languages.labels import CONTROLS
 from gleanery.text.members import LINE, MARKUP, split
 
-Layout: TypeAlias = Literal["cells", "header", "text"]
+type Layout = Literal["cells", "header", "text"]
 """Where labels stand: in the cell beside their value, in a header row, or in any other markup."""
 
 LONGEST_FELLOW: Final = 80

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
-from typing import Any, Final, TypeAlias, TypeVar, cast
+from typing import Any, Final, cast
 
 from msgspec import Struct
 from turbohtml import Element, Node, Text
@@ -13,10 +13,9 @@ from gleanery.corpus.shard import Shard
 from gleanery.page import styles
 from gleanery.text.vocabularies import UNSEEN_TAGS
 
-Span: TypeAlias = tuple[Node, ...]
+type Span = tuple[Node, ...]
 """Sibling nodes that are read as one text."""
 
-T = TypeVar("T")
 
 _DECODED_AT_ONCE: Final = 16
 _STRIKE_REACH: Final = 5
@@ -56,7 +55,7 @@ class Page:
     def _rules(self) -> styles.Rules:
         return styles.rules_of(sheet.text for sheet in self.root.select("style"))
 
-    def once(self, function: Callable[..., T], *arguments: object) -> T:
+    def once[T](self, function: Callable[..., T], *arguments: object) -> T:
         """`function(page, *arguments)`, worked out the first time that it is asked for."""
         key = (function, *arguments)
         if key not in self._memo:

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
     from gleanery.parallel.cluster import Cluster
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 TASKS_PER_WORKER = 2
 """Tasks handed out to each worker: enough to keep it busy, and a bound on the memory that waiting tasks hold."""
@@ -86,7 +84,7 @@ class Executor:
             self._workers = int(cpu_count())
         return self._workers
 
-    def map(self, function: Callable[[T], R], tasks: Iterable[T], *, isolated: bool = False) -> Iterator[R]:
+    def map[T, R](self, function: Callable[[T], R], tasks: Iterable[T], *, isolated: bool = False) -> Iterator[R]:
         """`function` of each task. This process is one of the local workers, unless tasks must be `isolated` from it.
 
         `function` is a module-level function or a `functools.partial` of one, and the tasks are read lazily.
@@ -113,7 +111,7 @@ class Executor:
                 f"the cluster's workers cannot see {folder.absolute()}. Keep the corpus on shared storage"
             )
 
-    def reaching(self, scratch: Path) -> AbstractContextManager["Executor"]:
+    def reaching(self, scratch: Path) -> AbstractContextManager[Executor]:
         """This executor, or local processes if a cluster's workers cannot see the temporary folder `scratch`."""
         if self._shares(scratch):
             return nullcontext(self)
@@ -139,7 +137,7 @@ class Executor:
         self._cluster = self._pool = self._loaded = None
         self._lifeline = ()
 
-    def _hand_out(self, function: Callable[[T], R], tasks: Iterator[T], lone: bool) -> Iterator[R]:
+    def _hand_out[T, R](self, function: Callable[[T], R], tasks: Iterator[T], lone: bool) -> Iterator[R]:
         running: deque[futures.Future[R]] = deque()
         result = self._connect(self._address).result if self._address else _result
         for task in tasks:
@@ -149,7 +147,7 @@ class Executor:
         while running:
             yield result(running.popleft())
 
-    def _share(self, function: Callable[[T], R], tasks: Iterator[T]) -> Iterator[R]:
+    def _share[T, R](self, function: Callable[[T], R], tasks: Iterator[T]) -> Iterator[R]:
         """Whichever process is free takes the next task.
 
         A task that is sent to a process cannot be taken back. So each other process has a thread that sends it one task
@@ -176,7 +174,7 @@ class Executor:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def _submit(self, processes: int, function: Callable[[T], R], task: T) -> "futures.Future[R]":
+    def _submit[T, R](self, processes: int, function: Callable[[T], R], task: T) -> futures.Future[R]:
         if self._address:
             return self._connect(self._address).submit(function, task)
         if self._pool is None or self._size < processes:
@@ -202,7 +200,7 @@ class Executor:
         with _interrupts_held():
             return ProcessPoolExecutor(self._size, initializer=_follow, initargs=self._lifeline[:1], env=_WORKER_ENV)
 
-    def _connect(self, address: str) -> "Cluster":
+    def _connect(self, address: str) -> Cluster:
         if self._cluster is None:
             from gleanery.parallel.cluster import Cluster
 
@@ -227,7 +225,7 @@ def _load(module: str) -> None:
     import_module(module)
 
 
-def _result(future: "futures.Future[R]") -> R:
+def _result[R](future: futures.Future[R]) -> R:
     # Once polars is imported, Ctrl-C does not end a wait that has no time limit.
     while not futures.wait([future], timeout=0.1).done:
         pass
@@ -247,7 +245,7 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _follow(lifeline: "Connection") -> None:
+def _follow(lifeline: Connection) -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed.
 
     The parent never writes to `lifeline`, and the system closes its end when it dies. Watching the parent's process id

@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import Any, Final
 
 from gleanery.errors import GleaneryError, MissingExtraError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 WORKER_WAIT_SECONDS: Final = 60
 """How long a scheduler may have no workers. One that starts them on demand, or replaces dead ones, needs a while."""
@@ -59,13 +56,13 @@ class Cluster:
                 found is not False for found in self._client.run(os.path.isdir, folder, on_error="ignore").values()
             )
 
-    def submit(self, function: Callable[[T], R], task: T) -> "futures.Future[R]":
+    def submit[T, R](self, function: Callable[[T], R], task: T) -> futures.Future[R]:
         """Start a task."""
         with self._connected():
             future: futures.Future[R] = self._pool.submit(function, task)
         return future
 
-    def result(self, future: "futures.Future[R]") -> R:
+    def result[R](self, future: futures.Future[R]) -> R:
         """Wait for a task, for as long as the scheduler is there and has workers."""
         from distributed import KilledWorker
 

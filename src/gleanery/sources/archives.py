@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, Any, Final, TypeAlias
+from typing import IO, Any, Final
 from urllib.parse import quote
 
 from gleanery.corpus.page import MAX_PAGE_BYTES, Skip
@@ -18,7 +18,7 @@ from gleanery.sources.folders import MAX_FOLDER_DEPTH, legible, walk
 from gleanery.sources.neighbours import Neighbours, Parts
 from gleanery.sources.stream import CUT_OFF, DAMAGED, Chunk, Stream, UnreadableError, chunks
 
-_Members: TypeAlias = dict[str, Callable[[], Any]]
+type _Members = dict[str, Callable[[], Any]]
 """How to open each file, by its name in the archive."""
 
 _WACZ_CONTENT: Final = re.compile(r"archive/|.*\.wacz$")

@@ -75,7 +75,7 @@ def decode(body: bytes, coding: str) -> tuple[bytes, bool | None] | None:
     """The body without one of the `CODINGS`, and whether it is complete, if the coding tells. None if it is damaged."""
     try:
         data, ended = CODINGS[coding](body)
-    except (OSError, ValueError, zlib.error):
+    except OSError, ValueError, zlib.error:
         data, ended = None, False
     if not ended and not _looks_coded(body, coding):
         # Many crawlers store the decoded body under the original header.

@@ -45,7 +45,7 @@ def read_captures(records: Iterable[WarcRecord | Skip], segments: Segments) -> I
                     requests.remove(request)
             while fetches and (fetches[0].record is None or len(fetches) > _WINDOW):
                 yield fetches.popleft().item
-    except (UnreadableError, OSError):
+    except UnreadableError, OSError:
         yield from (fetch.item for fetch in fetches)
         raise
     yield from (fetch.item for fetch in fetches)

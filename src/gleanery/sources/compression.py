@@ -96,7 +96,7 @@ def unpack(stream: Stream, codec: Codec, budget: Budget) -> Iterator[Chunk]:
                     lost = False
                     yield unpacked
             reason = CUT_OFF
-        except (zlib.error, lzma.LZMAError, zstandard.ZstdError):
+        except zlib.error, lzma.LZMAError, zstandard.ZstdError:
             reason = DAMAGED
         if member.eof:
             stream.back(len(member.unused_data))

@@ -1,7 +1,7 @@
 """Which files of a folder are read. Folders on disk and inside archives follow the same rules."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Final, TypeAlias
+from typing import Final
 
 from gleanery.corpus.page import Skip
 from gleanery.corpus.store import MANIFEST
@@ -18,7 +18,7 @@ ASSET_SUFFIXES: Final = (
 )
 """What a browser adds to a saved page's name for its folder of assets. The list is Windows's, of "connected files"."""
 
-Listing: TypeAlias = Callable[[Parts], Mapping[str, bool]]
+type Listing = Callable[[Parts], Mapping[str, bool]]
 """The names in a folder, each with whether it is a folder too."""
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Final, TypeAlias
+from typing import Final
 
 from msgspec.structs import replace
 
@@ -20,7 +20,7 @@ from gleanery.sources.warc_records import ARC, WARC
 MAX_LAYERS: Final = 6
 """Archives and compression around a page. A gzipped tar of WACZ files has four."""
 
-_Reader: TypeAlias = Callable[[Entry], Iterator[Item | Entry]]
+type _Reader = Callable[[Entry], Iterator[Item | Entry]]
 
 _HEAD_BYTES: Final = 4096
 _OTHER_SUFFIXES: Final = frozenset((".xlsx", ".xlsm", ".ods", ".docx", ".odt", ".pptx", ".csv", ".tsv", ".svg"))

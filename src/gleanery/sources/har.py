@@ -78,7 +78,7 @@ def read_har(entry: Entry) -> Iterator[Item]:
             request = exchange.request
             form = _form(request.post_data, entry.neighbours)
             item = responses.with_request(_response(exchange, entry.neighbours), request.method, form)
-        except (ValueError, msgspec.DecodeError):
+        except ValueError, msgspec.DecodeError:
             item = Skip(f"{entry.name}, entry {number}", DAMAGED, damage=True)
         except UnreadableError as error:
             item = Skip(f"{entry.name}, entry {number}", str(error), damage=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Final, Protocol, TypeAlias
+from typing import IO, Any, Final, Protocol
 from urllib.parse import quote
 
 from gleanery.corpus.page import MAX_PAGE_BYTES, Item, Skip, Source
@@ -23,7 +23,7 @@ from gleanery.sources.saved_pages import STANDARD_INPUT
 from gleanery.sources.segments import Segments
 from gleanery.sources.stream import Stream, UnreadableError, chunks
 
-Pages: TypeAlias = Iterable[tuple[str, str | bytes]] | Mapping[str, str | bytes]
+type Pages = Iterable[tuple[str, str | bytes]] | Mapping[str, str | bytes]
 """(url, html) pairs. Bytes are decoded as a browser would; a `str` is taken as it is."""
 
 _URL: Final = re.compile(r"[A-Za-z][\w+.-]+(?:::|://)")

@@ -31,7 +31,7 @@ def read_mhtml(entry: Entry) -> Iterator[Item]:
         raise UnreadableError("an MHTML file with no HTML part")
     try:
         date = responses.utc(parsedate_to_datetime(str(message["Date"])).isoformat())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         date = None
     urls = ["".join(str(part.get("Content-Location", "")).split()) for part in parts]
     cut = any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)

@@ -1,11 +1,10 @@
 """The files beside a file, where a HAR may keep its bodies and a saved page its frames."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 from msgspec import Struct
 
-Parts: TypeAlias = tuple[str, ...]
+type Parts = tuple[str, ...]
 """A path within a source or an archive, a name for each step."""
 
 

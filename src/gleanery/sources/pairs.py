@@ -89,7 +89,7 @@ def _lines(entry: Entry) -> Iterator[tuple[int, dict[str, Any] | str]]:
             try:
                 row = json.loads(line.decode("utf-8-sig"), strict=False)
                 yield number, row if isinstance(row, dict) else {}
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 yield number, "a line that is not JSON in UTF-8"
 
 

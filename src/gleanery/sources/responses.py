@@ -50,7 +50,7 @@ def utc(date: str | None) -> str | None:
     try:
         time = datetime.fromisoformat(date or "")
         return (time.astimezone(UTC) if time.tzinfo else time).isoformat(timespec="seconds")[:19] + "Z"
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

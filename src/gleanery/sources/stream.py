@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Final, TypeAlias
+from typing import IO, Final
 
 CHUNK_BYTES: Final = 2**20
 CUT_OFF: Final = "cut off"
 DAMAGED: Final = "damaged"
 
-Chunk: TypeAlias = bytes | str
+type Chunk = bytes | str
 """Some bytes, or the reason why some are missing at this point."""
 
 _OVERLAP: Final = 4096

@@ -35,7 +35,7 @@ def read_zim(entry: Entry) -> Iterator[Item]:
             try:
                 # libzim's binding has no public way to list the entries.
                 item = _item(entry, archive._get_entry_by_id(number), crawled)
-            except (RuntimeError, ValueError, LookupError):
+            except RuntimeError, ValueError, LookupError:
                 item = Skip(f"{entry.name}, entry {number}", DAMAGED, damage=True)
             entry.budget.spend(len(item.body) if isinstance(item, RawPage) else 0)
             yield item

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ from gleanery.templates.fields import Field
 from gleanery.templates.items import Item, Template
 from gleanery.templates.wrappers import Wrapper
 
-ListFields: TypeAlias = dict[str, dict[str, Field]]
+type ListFields = dict[str, dict[str, Field]]
 """By the id of a pattern of `rows`, its template's other fields by name."""
 
 SAMPLED_PAGES: Final = 4

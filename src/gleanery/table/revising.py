@@ -4,7 +4,7 @@ People name rows and columns, which exist only once there is a table. The linker
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from gleanery.spool import mapped
 from gleanery.table.assembly import Assembled, Layout, assemble, layout_of
 from gleanery.table.statements import Mention, Statement
 
-Item: TypeAlias = tuple[int, int]
+type Item = tuple[int, int]
 """The position of a row, and that of an item in its evidence."""
 
 
@@ -28,7 +28,7 @@ class Decisions(NamedTuple):
     summary: list[str]
 
 
-Revise: TypeAlias = Callable[[Findings], Decisions]
+type Revise = Callable[[Findings], Decisions]
 
 
 def revised_table(

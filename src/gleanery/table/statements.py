@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
@@ -27,7 +27,7 @@ _NAMESAKES: Final = 50
 """Records of one name on a page that a row is compared with."""
 
 
-_Field: TypeAlias = tuple[str, str]
+type _Field = tuple[str, str]
 
 
 class Mention(NamedTuple):

@@ -9,12 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import Final, TypeAlias
+from typing import Final
 
 from gleanery.results import Value, members
 from gleanery.text.compare import is_placeholder, match_keys, value_key
 
-Ballot: TypeAlias = list[tuple[str, Value]]
+type Ballot = list[tuple[str, Value]]
 """Each site's value for one cell."""
 
 PRIOR_CELLS: Final = 5

@@ -112,14 +112,14 @@ def from_python(source: Any) -> Table:
     return _table(((f"row {number}", item) for number, item in enumerate(source, 1)), "the table")
 
 
-def _from_polars(columns: Iterable["pl.Series"], name: str) -> Table:
+def _from_polars(columns: Iterable[pl.Series], name: str) -> Table:
     # Polars would take a name such as "*" for a pattern.
     unnamed = ((column.name, column.alias("")) for column in columns)
     filled = ((label, column.is_not_null().arg_true(), column.drop_nulls().to_list()) for label, column in unnamed)
     return _from_columns(filled, name)
 
 
-def _from_pandas(frame: "pd.DataFrame") -> Table:
+def _from_pandas(frame: pd.DataFrame) -> Table:
     frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
     filled = ((str(label), column.dropna()) for label, column in frame.items())
     return _from_columns(((label, column.index, column.tolist()) for label, column in filled), "the frame")

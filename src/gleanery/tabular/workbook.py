@@ -56,7 +56,7 @@ def _spelled(sheet: str, titles: list[str], name: str) -> str:
     raise InputError(f"{name} has no sheet {sheet!r}. It has {_quoted(titles)}")
 
 
-def _visible_sheets(book: "ExcelReader") -> list[str]:
+def _visible_sheets(book: ExcelReader) -> list[str]:
     """The sheets that Excel shows, without those that accompany the table in a result of ours."""
     titles = book.sheet_names
     if titles[:2] == ["table", "sources"]:
@@ -87,7 +87,7 @@ def _quoted(titles: Iterable[str]) -> str:
     return ", ".join(map(repr, titles))
 
 
-def _rows(book: "ExcelReader", sheet: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(book: ExcelReader, sheet: str) -> Iterator[tuple[int, list[str]]]:
     # fastexcel gives a column one type. Reading the sheet once as each type shows the type of every cell.
     readings = [book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind).to_polars() for kind in _KINDS]
     for number, row in enumerate(zip(*(frame.iter_rows() for frame in readings), strict=True), 1):

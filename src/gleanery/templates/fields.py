@@ -2,7 +2,6 @@
 
 import re
 from itertools import takewhile
-from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -14,9 +13,9 @@ from gleanery.templates.cuts import Cut
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 
-Cell: TypeAlias = tuple[str, ...]
+type Cell = tuple[str, ...]
 """A value's members. None make a null."""
-Cells: TypeAlias = tuple[Cell, ...]
+type Cells = tuple[Cell, ...]
 """A row, in the order of the columns."""
 
 

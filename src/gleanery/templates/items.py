@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, takewhile
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal
 
 from msgspec import Struct
 from turbohtml import Element, Node, Text
@@ -13,7 +13,7 @@ from gleanery.page.tables import Grid, grid_of
 from gleanery.page.view import Page, Span, ancestors, holder
 from gleanery.text.vocabularies import HEADINGS
 
-Extent: TypeAlias = Literal["element", "following", "preceding", "around", "lines", "column"]
+type Extent = Literal["element", "following", "preceding", "around", "lines", "column"]
 """What an item is, given an element that the template's selector matches.
 
 element    that element, up to any item inside it

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Final, Literal, TypeAlias, cast
+from typing import Final, Literal, cast
 
 from msgspec import Struct
 from turbohtml import Element, Node, Text
@@ -18,9 +18,9 @@ from gleanery.templates.items import Item, select, whole_page
 from gleanery.text.fold import fold
 from gleanery.text.languages.lists import CONJUNCTIONS
 
-Side: TypeAlias = Literal["before", "after", "header", "inside"]
+type Side = Literal["before", "after", "header", "inside"]
 """Where a label stands: before the value, after it, over its column, or among its words, as in "3 rooms"."""
-Count: TypeAlias = Literal["one", "run", "all"]
+type Count = Literal["one", "run", "all"]
 """A run is a match and those that follow it with only punctuation between."""
 
 _BETWEEN_MEMBERS: Final = re.compile(rf"(?:[\W_]|\([^()]*\)?|\b(?:{'|'.join(CONJUNCTIONS)})\b)*+")

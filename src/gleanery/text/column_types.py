@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from gleanery.text.dates import Date
 from gleanery.text.fold import fold
@@ -25,8 +25,6 @@ _CODE = re.compile(r"(?:\+|-?0\d)[\d., ]*|[\d.,]+[GM]|[12]\d\d0s")
 _DECIMALS = re.compile(r"\d+\.(\d+)")
 _QUALIFIERS = frozenset(QUALIFIERS.split())
 _CODE_LABELS = frozenset(CODE_LABELS.split())
-
-_Reading = TypeVar("_Reading", Date, Quantity)
 
 
 class Typed(NamedTuple):
@@ -162,9 +160,9 @@ def _fits_a_float(amount: Decimal) -> bool:
     return amount.adjusted() < EXACT_DIGITS and len(amount.normalize().as_tuple().digits) <= EXACT_DIGITS
 
 
-def _by_one_convention(
-    options: dict[str, list[_Reading]], needs: Callable[[_Reading], str]
-) -> dict[str, _Reading] | None:
+def _by_one_convention[Reading: (Date, Quantity)](
+    options: dict[str, list[Reading]], needs: Callable[[Reading], str]
+) -> dict[str, Reading] | None:
     """Each text's one reading. An ambiguous text follows the others, if they all keep to one convention."""
     settled = {needs(found[0]) for found in options.values() if len(found) == 1} - {""}
     chosen = {}

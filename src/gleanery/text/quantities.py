@@ -48,7 +48,7 @@ class Quantity(NamedTuple):
     def is_money(self) -> bool:
         return self.unit in CURRENCIES
 
-    def in_base_unit(self) -> "Quantity":
+    def in_base_unit(self) -> Quantity:
         """The same amount in the one unit that stands for its dimension."""
         if self.unit not in _BASE:
             return self

@@ -1,7 +1,7 @@
 """Mentions as arrays: which list holds each, which name it spells, and which independent source it comes from."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Final, TypeVar
+from typing import Final
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from gleanery.miners.names import repairs
 from gleanery.miners.names.candidates import AMBIGUOUS_FACTOR, Collection
 from gleanery.miners.names.question import Question, Target
 
-H = TypeVar("H", bound=Hashable)
-
 COPY_NAMES: Final = 6
 """Two lists with the same cue and this many first names are copies, even if one was edited further down."""
 SURNAME: Final = -1
@@ -19,7 +17,7 @@ SURNAME: Final = -1
 _LONG: Final = "four words or more"
 
 
-def _numbered(keys: Iterable[H]) -> tuple[Array, list[H]]:
+def _numbered[H: Hashable](keys: Iterable[H]) -> tuple[Array, list[H]]:
     numbers: dict[H, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64), list(numbers)
 
@@ -71,7 +69,9 @@ class MentionTable:
         self.text_name, self.keys = _numbered(repairs.identity(full.get(t, t), self._target) for t in self.texts)
         self.of_name: Array = self.text_name[self.of_text]
         in_prose = np.array([c.parser == "enumeration" and c.trigger.cue != "label" for c, _ in self.lists])
-        self.shape, shapes = _numbered(map(self._shape, self.texts, self.by_text(in_prose[self.of_list]) > 0))
+        self.shape, shapes = _numbered(
+            map(self._shape, self.texts, self.by_text(in_prose[self.of_list]) > 0, strict=True)
+        )
         self.long: Array = np.array([shape == _LONG for shape in shapes])[self.shape]
         self.shape[[text in full for text in self.texts]] = SURNAME
         spelled = _numbered(map(repairs.spelling, self.texts))[0]

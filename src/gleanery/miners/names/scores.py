@@ -134,7 +134,7 @@ def _shape_fit(table: MentionTable, trust: Array) -> Array:
 
 def _in_shape(table: MentionTable, fit: Array) -> Array:
     """For each list, a factor that is below 1 if many of its names have an unusual shape."""
-    return np.where(table.size > 1, np.minimum(1, table.by_list(fit) / table.size + RARE_SHAPE), 1)
+    return np.asarray(np.where(table.size > 1, np.minimum(1, table.by_list(fit) / table.size + RARE_SHAPE), 1))
 
 
 def _usual_overlap(table: MentionTable, known: Array, confirms: Array) -> float:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Final, TypeAlias
+from typing import Final
 
 from gleanery.miners.names import initializers, spans
 from gleanery.miners.names.candidates import Trigger
@@ -11,7 +11,7 @@ from gleanery.miners.names.spans import Span
 from gleanery.text import words
 from gleanery.text.languages import cues, grammar
 
-Hit: TypeAlias = tuple[Trigger, list[Span]]
+type Hit = tuple[Trigger, list[Span]]
 
 _LINK_NAMES: Final = list(cues.LINKS)
 _LINK: Final = re.compile(

@@ -5,14 +5,14 @@ The paper's name is a run of capitalised words. The default also lets small word
 
 import re
 from functools import lru_cache
-from typing import Final, TypeAlias
+from typing import Final
 
 from gleanery.text import words
 from gleanery.text.fold import fold
 from gleanery.text.languages import grammar
 from gleanery.text.languages.cues import SECTION_WORDS, STOP_WORDS
 
-Span: TypeAlias = tuple[int, int]
+type Span = tuple[int, int]
 
 PAPER_WORDS: Final = 5
 """The paper drops a candidate of more words."""

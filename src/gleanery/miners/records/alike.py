@@ -47,7 +47,9 @@ def samples(question: Question, progress: Progress) -> list[Sample]:
     read = list(progress.executor.map(partial(_teach, columns), _teaching(progress, teachers)))
     names = [NAME, *(synonyms[0] for synonyms in columns)]
     relation = describe(names, [row for _, values in read for row in zip(*values, strict=True)], key=[NAME])
-    joined = {one.outline.site: one for one in likeness.join(relation, read, [one for one, _ in outlined.values()])}
+    joining = likeness.Joining(relation, read)
+    joining.add([one for one, _ in outlined.values()])
+    joined = {one.outline.site: one for one in joining.joined}
     return [
         sample._replace(facts=_facts(sample, one, outlined[sample.site][1]), confidence=one.confidence)
         for sample in tried

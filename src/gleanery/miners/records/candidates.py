@@ -44,11 +44,11 @@ class Candidate(NamedTuple):
         """The pairs with a value."""
         return [pair for pair in self.box.pairs if pair.members]
 
-    def distance(self, other: "Candidate") -> int:
+    def distance(self, other: Candidate) -> int:
         """How many texts lie between two boxes of a page."""
         return max(self.start - other.end, other.start - self.end, 0)
 
-    def overlaps(self, other: "Candidate") -> bool:
+    def overlaps(self, other: Candidate) -> bool:
         """Whether two boxes of a page are readings of the same texts."""
         return not self.distance(other) and (_holds(self, other) or _holds(other, self))
 

@@ -131,9 +131,7 @@ def _groups(
 
     def grouped(known: Collection[str], reach: int = MAX_TEXTS) -> list[Group]:
         found = candidates(pages, known, omit, embedded, reach)
-        return groups_of(
-            sorted(found, key=lambda one: (-len(attributes_in(one.box, model.seeds)), -len(one.box.keys)))
-        )
+        return groups_of(sorted(found, key=lambda one: (-len(attributes_in(one.box, model.seeds)), -len(one.box.keys))))
 
     if sample.is_by_labels:
         groups = grouped(model.keys)

@@ -86,12 +86,12 @@ class Model(Struct, frozen=True):
         """The keys of all the model's labels."""
         return self.learned.union(self.seeds)
 
-    def knowing(self, values: Iterable[tuple[int, str]]) -> "Model":
+    def knowing(self, values: Iterable[tuple[int, str]]) -> Model:
         """With more `values`, while there is room."""
         new = islice((value for value in values if value not in self.values), MAX_VALUES - len(self.values))
         return self if self.paper else structs.replace(self, values=self.values.union(new))
 
-    def grown(self, sites: Sequence[Sequence[Sequence[str]]]) -> "Model":
+    def grown(self, sites: Sequence[Sequence[Sequence[str]]]) -> Model:
         """With the labels that are frequent in these sites' records, and by default also typical of a site."""
         labels = set(frequent([record for records in sites for record in records]))
         if not self.paper:

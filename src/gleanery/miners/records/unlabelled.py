@@ -112,7 +112,7 @@ def _has_a_label(one: AlignedField, items: Sequence[Item]) -> bool:
     if not one.label or locator.side != "before":
         return bool(one.label) and locator.side == "header"
     is_bold_name = one.fill < 1 / 2 and sum(map(bool, one.cells)) < LEAST_ITEMS
-    return not is_bold_name and any(map(is_marked, items[one.first].labels(locator.label_selector)[locator.label]))
+    return not is_bold_name and any(map(is_marked, items[one.first].labels(locator.label_selector, locator.label)))
 
 
 def _nodes(record: Sequence[Pair]) -> set[Node]:

@@ -124,7 +124,9 @@ def match(
         for name, pattern in patterns:
             if pattern.in_markup == in_markup:
                 found = _match_one(name, pattern, passages)
-                yield from (s for s in found if in_markup or all(map(_could_be, relation.columns, s.cells)))
+                yield from (
+                    s for s in found if in_markup or all(map(_could_be, relation.columns, s.cells, strict=True))
+                )
 
 
 def _could_be(column: Column, cell: tuple[str, ...]) -> bool:

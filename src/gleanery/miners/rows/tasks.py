@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
 import polars as pl
 
@@ -21,7 +21,7 @@ from gleanery.parallel import Executor
 from gleanery.templates.fields import Cells
 from gleanery.templates.wrappers import Wrapper
 
-Rule: TypeAlias = Wrapper | TextPattern
+type Rule = Wrapper | TextPattern
 
 PAGES_PER_TASK: Final = 200
 _TASKS: Final = 16

@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,10 +13,8 @@ from gleanery.results import Value
 CONCURRENCE = 0.165
 """Labels that meet in more than this share of the rarer one's records differ. The paper has 0.15 and 0.18."""
 
-_Item = TypeVar("_Item")
 
-
-def even_sample(items: Sequence[_Item], most: int) -> Sequence[_Item]:
+def even_sample[Item](items: Sequence[Item], most: int) -> Sequence[Item]:
     """At most `most` of the items, evenly spaced."""
     return items if len(items) <= most else [items[n * len(items) // most] for n in range(most)]
 

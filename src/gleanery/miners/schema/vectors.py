@@ -1,14 +1,12 @@
 """Sparse rows of weighted features, and their products."""
 
-from typing import TypeAlias
-
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
 from gleanery.link.cells import Floats, Ints
 
-Rows: TypeAlias = csr_array
+type Rows = csr_array
 
 BATCH = 2000
 """Rows whose products are held at one time."""

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Context
 from functools import lru_cache
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal
 
 from gleanery.link.names import Difference, difference, name_years
 from gleanery.results import Row, Value, members
@@ -20,7 +20,7 @@ from gleanery.text.keys import typed_key
 from gleanery.text.quantities import Quantity
 from gleanery.text.values import canonical
 
-Verdict: TypeAlias = Literal["same", "part", "more", "translation", "script", "silent", "alias", "differs"]
+type Verdict = Literal["same", "part", "more", "translation", "script", "silent", "alias", "differs"]
 
 DOTTED: Final = ("alias", "differs")
 

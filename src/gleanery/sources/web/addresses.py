@@ -80,6 +80,6 @@ class GuardedNetwork(httpcore.AsyncNetworkBackend):
         for address in allowed[:-1]:
             try:
                 return await self._network.connect_tcp(address, port, _NEXT_ADDRESS_SECONDS)
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
+            except httpcore.ConnectError, httpcore.ConnectTimeout:
                 continue
         return await self._network.connect_tcp(allowed[-1], port, timeout)

@@ -83,7 +83,7 @@ class Reply(Struct):
                 return float(text)
             date = parsedate_to_datetime(text)
             return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
 
 
@@ -147,9 +147,9 @@ class Client:
             raise FetchError(f"no whole answer in {self._timeout:g} s (see --timeout)", transient=True) from None
         except httpx.ConnectError as error:
             raise FetchError(f"cannot connect ({str(error).lower()})", transient=True) from None
-        except (httpx.NetworkError, httpx.RemoteProtocolError, OSError):
+        except httpx.NetworkError, httpx.RemoteProtocolError, OSError:
             raise FetchError("the connection broke off, or the answer was not HTTP", transient=True) from None
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError):
+        except httpx.HTTPError, httpx.InvalidURL, ValueError:
             # These messages can quote a header of the request, which may be a key.
             raise FetchError("an invalid address or header") from None
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Final, TypeVar
+from typing import Final
 from urllib.parse import quote, urlencode
 
 import msgspec
@@ -24,8 +24,6 @@ from gleanery.sources.web.client import FetchError, Reply, inflate
 from gleanery.sources.web.journal import Journal, Link, Visit
 from gleanery.sources.web.session import Session
 from gleanery.sources.web.settings import MAX_PAGES, Fetching
-
-T = TypeVar("T")
 
 INDEX_VARIABLE: Final = "GLEANERY_COMMON_CRAWL_INDEX"
 DATA_VARIABLE: Final = "GLEANERY_COMMON_CRAWL_DATA"
@@ -66,9 +64,7 @@ def named_hosts() -> list[str]:
     return [os.environ[name] for name in (INDEX_VARIABLE, DATA_VARIABLE) if os.environ.get(name)]
 
 
-def fetch(
-    session: Session, pattern: str, settings: Fetching, corpus: Path, journal: Journal
-) -> Generator[Item, None, None]:
+def fetch(session: Session, pattern: str, settings: Fetching, corpus: Path, journal: Journal) -> Generator[Item]:
     """The newest capture of each matching page, beginning with those of an interrupted run."""
     deadline, max_pages = time.monotonic() + settings.max_seconds, settings.max_pages or MAX_PAGES
     done: set[str] = set()
@@ -136,7 +132,7 @@ class _Index:
         newest = ", ".join(snapshot.id for snapshot in snapshots[:3])
         raise InputError(f"Common Crawl has no snapshot {self._settings.snapshot}; the newest are {newest}")
 
-    def _cached(self, url: str, read: Callable[[Reply], T], type: type[T]) -> T:
+    def _cached[T](self, url: str, read: Callable[[Reply], T], type: type[T]) -> T:
         file = self._cache / f"{xxh3_64_hexdigest(url.encode())}.json"
         with suppress(OSError, msgspec.DecodeError):
             if time.time() - file.stat().st_mtime < _CACHE_SECONDS:
@@ -159,7 +155,7 @@ def _is_empty(reply: Reply) -> bool:
     raise FetchError(f"its index answers HTTP {reply.status}", transient=reply.transient)
 
 
-def _decode(data: bytes, type: type[T]) -> T:
+def _decode[T](data: bytes, type: type[T]) -> T:
     try:
         return msgspec.json.decode(data, type=type, strict=False)
     except msgspec.DecodeError:

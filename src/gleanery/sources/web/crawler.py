@@ -30,7 +30,7 @@ _MAX_REFUSALS: Final = 2
 
 def fetch(
     session: Session, seeds: list[str], stored: Collection[str], settings: Fetching, journal: Journal
-) -> Generator[Item, None, None]:
+) -> Generator[Item]:
     """The pages of an interrupted run, then the rest as they arrive. `stored` holds the URLs of earlier runs' pages."""
     frontier = Frontier(seeds, stored, settings)
     for visit in journal.replay():

@@ -9,13 +9,11 @@ from collections.abc import Awaitable, Callable, Generator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Final, TypeVar
+from typing import Final
 
 from msgspec import Struct
 
 from gleanery.errors import GleaneryError
-
-T = TypeVar("T")
 
 _POLL_SECONDS: Final = 0.1
 """On Windows, or once polars is imported, Ctrl-C does not end a wait that has no time limit."""
@@ -50,7 +48,7 @@ class EventLoop:
         while self._thread.is_alive():
             self._thread.join(_POLL_SECONDS)
 
-    def call(self, function: Callable[[], Awaitable[T]]) -> T:
+    def call[T](self, function: Callable[[], Awaitable[T]]) -> T:
         """The result of an async function."""
 
         async def produce(emit: Callable[[T], None]) -> None:
@@ -59,7 +57,7 @@ class EventLoop:
         (result,) = self.stream(produce)
         return result
 
-    def stream(self, produce: Callable[[Callable[[T], None]], Awaitable[None]]) -> Generator[T, None, None]:
+    def stream[T](self, produce: Callable[[Callable[[T], None]], Awaitable[None]]) -> Generator[T]:
         """What an async function passes to its argument, and then its error. Closing the generator cancels it."""
         items: SimpleQueue[T | _End] = SimpleQueue()
         own_task: list[asyncio.Task[None]] = []
@@ -86,7 +84,7 @@ class EventLoop:
         if item.error:
             raise item.error
 
-    def _get(self, queue: SimpleQueue[T]) -> T:
+    def _get[T](self, queue: SimpleQueue[T]) -> T:
         while self._thread.is_alive():
             with suppress(Empty):
                 return queue.get(timeout=_POLL_SECONDS)

@@ -81,7 +81,7 @@ class Browser:
                 if requests.moved_to:
                     return Reply(reply.url, 302, httpx.Headers({"location": requests.moved_to}))
                 return Reply(reply.url, 200, httpx.Headers({"content-type": UTF8_HTML}), html.encode(errors="replace"))
-        except (TimeoutError, playwright.Error):
+        except TimeoutError, playwright.Error:
             raise FetchError("crashed or hung the browser") from None
         finally:
             with anyio.CancelScope(shield=True), suppress(playwright.Error):

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
 
 import anyio
 
@@ -14,8 +13,6 @@ from gleanery.sources.web.client import Client, FetchError, Reply
 from gleanery.sources.web.event_loop import EventLoop
 from gleanery.sources.web.robots import Robots
 from gleanery.sources.web.settings import Fetching
-
-T = TypeVar("T")
 
 
 class Session:
@@ -46,7 +43,7 @@ class Session:
             url = self.redirects[url]
         return url
 
-    def call_service(
+    def call_service[T](
         self,
         url: str,
         read: Callable[[Reply], T],

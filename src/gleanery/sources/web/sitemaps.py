@@ -46,7 +46,7 @@ def read_sitemap(data: bytes) -> tuple[list[str], list[str]]:
             if tag in ("url", "sitemap", "item", "entry"):
                 (sitemaps if tag == "sitemap" else pages).extend(_addresses(element))
                 element.clear()  # A whole tree would take several times the file's size.
-    except (ElementTree.ParseError, ValueError, LookupError):
+    except ElementTree.ParseError, ValueError, LookupError:
         raise FetchError("a sitemap that is not valid XML") from None
     return pages, sitemaps
 

@@ -79,5 +79,5 @@ class WebSources:
         self._journals.append(Journal(self._corpus, job))
         return self._journals[-1]
 
-    def _closed_at_end(self, items: Generator[Item, None, None]) -> Iterator[Item]:
+    def _closed_at_end(self, items: Generator[Item]) -> Iterator[Item]:
         return self._stack.enter_context(closing(items))

@@ -28,7 +28,7 @@ def normal(url: str) -> str | None:
             return None
         result = f"{parsed.scheme}://{parsed.netloc.decode()}{parsed.raw_path.decode()}"
         return result if _HOST.fullmatch(host(result)) else None
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         return None
 
 

@@ -48,7 +48,7 @@ def skipped(link: Link, reason: str, *, counts: bool = True) -> Visit:
 
 
 class Visitor:
-    def __init__(self, session: Session, frontier: Frontier, settings: Fetching, browser: "Browser | None") -> None:
+    def __init__(self, session: Session, frontier: Frontier, settings: Fetching, browser: Browser | None) -> None:
         self._session, self._frontier, self._settings, self._browser = session, frontier, settings, browser
 
     async def visit(self, link: Link) -> Visit:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 from urllib.parse import urlencode
 
 import msgspec
@@ -10,8 +10,6 @@ from msgspec import Struct
 
 from gleanery.sources.web.client import FetchError, Reply
 from gleanery.sources.web.session import Session
-
-T = TypeVar("T")
 
 
 class RefusalError(FetchError):
@@ -73,7 +71,7 @@ class Engine(ABC):
         return f"{self._address}?{urlencode(parameters)}"
 
 
-def decode(reply: Reply, type: type[T]) -> T:
+def decode[T](reply: Reply, type: type[T]) -> T:
     """A successful answer's JSON."""
     if reply.location:
         raise RefusalError("it redirects, which is not followed; check its address, or whether it limits this client")
@@ -82,5 +80,5 @@ def decode(reply: Reply, type: type[T]) -> T:
         raise fault(f"HTTP {reply.status}", transient=reply.transient)
     try:
         return msgspec.json.decode(reply.body, type=type)
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError, UnicodeError:
         raise FetchError("its answer is not the JSON of such an engine; check its address") from None
