@@ -15,7 +15,7 @@ RECENT: Final = 512
 """Decoded items that are kept, since a reader of one column after another comes back to the same records."""
 
 
-class Lazy(Sequence[T]):
+class Lazy[T](Sequence[T]):
     """`function` of each key, worked out whenever it is read. A slice or a pickled copy is a list."""
 
     def __init__(self, function: Callable[[Any], T], keys: Sequence[Any]) -> None:

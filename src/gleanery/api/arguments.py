@@ -24,8 +24,8 @@ class HasSchema(Protocol):
     def schema(self) -> Schema: ...
 
 
-type SchemaSource = "str | Path | HasSchema | Schema"
-type WrongSource = "TableSource | Sequence[str | Path]"
+type SchemaSource = str | Path | HasSchema | Schema
+type WrongSource = TableSource | Sequence[str | Path]
 
 _NAME = "name"
 
@@ -37,7 +37,7 @@ def several(texts: str | Sequence[str]) -> tuple[str, ...]:
 
 def check(method: Method = "default", min_confidence: float = MIN_CONFIDENCE, min_fill: float = 0) -> None:
     """Refuse what the command line's types would have refused."""
-    if method not in get_args(Method):
+    if method not in get_args(Method.__value__):
         raise UsageError(f"the method must be 'default' or 'paper', not {method!r}")
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"the least confidence must be from 0 to 1, not {min_confidence}")

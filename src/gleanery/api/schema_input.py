@@ -16,7 +16,7 @@ from gleanery.table.statements import Statement
 from gleanery.tabular import Table, TableSource, read_sheets, split_sheet
 from gleanery.tabular.table import JOINER
 
-type RecordSource = "TableSource | Result | Mapping[str, TableSource | Result]"
+type RecordSource = TableSource | Result | Mapping[str, TableSource | Result]
 
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"

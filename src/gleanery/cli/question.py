@@ -1,6 +1,7 @@
 """What makes a function a question's command: the options that all share, and the handing over of the result."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -71,10 +72,15 @@ def _shared(
     deliver(answer, output, [*inputs, *(wrong or ())], explain=explain)
 
 
+def _parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
+    # `Corpus` and `Result` are imported only once a command runs, so that `--help` is quick.
+    return list(inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.values())
+
+
 def question(command: Callable[..., Result]) -> Callable[..., None]:
     """The command for a function of a `Corpus`, its own parameters, and `**shared` to hand on to the `Corpus`."""
-    own = list(inspect.signature(command).parameters.values())[1:-1]
-    corpus, *shared = list(inspect.signature(_shared).parameters.values())[:-2]
+    own = _parameters(command)[1:-1]
+    corpus, *shared = _parameters(_shared)[:-2]
 
     @wraps(command)
     def run(**given: Any) -> None:

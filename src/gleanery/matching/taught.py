@@ -53,6 +53,13 @@ def _meaning(text: str) -> str:
     return getattr(found[0], "unit", "") if found else ""
 
 
+def _has_one_shape(text: str) -> bool:
+    """A date, an amount or a code has. A name with a number in it, such as a model's, has not."""
+    return look(text).kind != "words" and (
+        len(re.findall(r"[^\W\d]+", text)) < 2 or (_meaning(text) == "date" and len(text) < 24)
+    )
+
+
 def _digits(text: str) -> float:
     return log(1 + sum(map(str.isdigit, text[:100])))
 
@@ -90,7 +97,7 @@ class Taught:
         self.parted = [
             mark for mark in _FIRST_PART if sum(mark in text for text in self.texts) <= 0.1 * len(self.texts)
         ]
-        is_number = self.texts and all(look(text).kind != "words" for text in self.texts)
+        is_number = self.texts and all(map(_has_one_shape, self.texts))
         self.pattern = shape_pattern(self.texts[: 4 * _COMPARED]) if is_number else ""
 
     def options(self, described: Described) -> Iterator[tuple[Field, tuple[Cell, ...]]]:
@@ -176,6 +183,7 @@ class Taught:
             **self._name_features(label, described.markup_words, described.outer_words),
             "same label or class": is_marked_alike,
             "same declared property": role["of a declared thing"] and is_marked_alike,
+            "same declared property on a lone page": is_alone and role["of a declared thing"] and is_marked_alike,
             "the declared thing's name": self.is_key and role["of a declared thing"] and field.locator.label == "name",
             "cut by shape": bool(field.cut.pattern),
             "first part": not field.cut.pattern and field != described.field,

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Table", "TableSource", "read_sheets", "read_table", "split_sheet"]
 
-type TableSource = "str | Path | Table | Iterable[Mapping[str, Any]] | pl.DataFrame | pl.LazyFrame | pd.DataFrame"
+type TableSource = str | Path | Table | Iterable[Mapping[str, Any]] | pl.DataFrame | pl.LazyFrame | pd.DataFrame
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1\x15"

@@ -88,7 +88,7 @@ def _columns(question: Question, progress: Progress) -> list[list[str]]:
 
 
 def _outline(site: str, pages: Sequence[Page]) -> Outline:
-    return outline(site, Template(), [page.once(whole_page, False) for page in pages])
+    return outline(site, Template(), [page.once(whole_page, False) for page in pages], addresses=False)
 
 
 def _outlines(batch: Sequence[Sample]) -> list[tuple[Outline, list[str]]]:

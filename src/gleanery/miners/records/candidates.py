@@ -170,7 +170,7 @@ def _constant(texts: list[list[Text]], keys: list[list[str]]) -> set[str]:
 def _boxes(boxes: Boxes, labels: list[Text]) -> list[Box]:
     found: dict[object, Box] = {}
     for text in labels:
-        for layout in get_args(Layout):
+        for layout in get_args(Layout.__value__):
             if (box := boxes.at(text, layout)) and box.pairs:
                 found.setdefault((box.element, box.mark, box.pairs[0].label), box)
     return list(found.values())
