@@ -1,4 +1,4 @@
-"""Fit the weights by which a site that shares no row is matched. Usage: fit_likeness.py DATA
+"""Fit the weights by which a site that shares no row is matched. Usage: fit_likeness.py DATA [--no-scores]
 
 It first fits them once for each kind of thing with that kind left out, and scores the left-out kind. Then it fits them
 on all kinds, and writes those to the package's `weights.json`.
@@ -156,7 +156,7 @@ def main() -> None:
         # The second score must learn from the first as that does on a kind that it has not seen.
         unseen = {kind: fields(kind) for kind in kinds}
         jobs = {
-            kind: [*same[kind], *(job for other in kinds if other != kind for job in pairs(kinds, kind, other, 4))]
+            kind: [*same[kind], *(job for other in kinds if other != kind for job in pairs(kinds, kind, other, 8))]
             for kind in kinds
         }
         verdicts = {kind: pool.map(partial(kind_case, unseen[kind]), jobs[kind], 4) for kind in kinds}
@@ -171,7 +171,7 @@ def main() -> None:
             return fit(likeness.KIND_MODEL, kept, fit_probability)
 
         save(fields("") | of_kinds(""))
-        for kind, own in kinds.items():
+        for kind, own in kinds.items() if "--no-scores" not in sys.argv else ():
             weights = unseen[kind] | of_kinds(kind)
             others = [whole for other, found in kinds.items() for whole, _ in found[: 6 if other == kind else 2]]
             runs = pool.map(

@@ -45,6 +45,14 @@ def desk(tmp_path_factory):
     return desk
 
 
+def assert_printed(shown, printed):
+    """Each line that the page shows was printed. A table is aligned in a terminal, and CSV in a pipe."""
+    lines = [re.sub(r"\W", "", line) for line in printed.splitlines()]
+    for line in shown.splitlines():
+        pieces = [re.sub(r"\W", "", piece) for piece in line.split("…")]
+        assert any(re.fullmatch(".*".join(pieces), other) for other in lines), f"{line}\n{printed}"
+
+
 def parse(line):
     _, name, *words = shlex.split(line, comments=True)
     typer.main.get_command(app).commands[name].make_context(name, words)
@@ -54,7 +62,8 @@ def parse(line):
 def test_the_examples_run(page, desk, tmp_path):
     here = shutil.copytree(desk, tmp_path / "desk")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL):
+    blocks = re.findall(r"^```(sh|python)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", page.read_text("utf-8"), re.M | re.S)
+    for language, code, shown in blocks:
         for example in [code] if language == "python" else code.replace("uv run gleanery", "gleanery").splitlines():
             if not ELSEWHERE.search(example):
                 command = [sys.executable, "-c", example] if language == "python" else ["bash", "-c", example]
@@ -62,6 +71,9 @@ def test_the_examples_run(page, desk, tmp_path):
                     command, cwd=here, env=os.environ | {"PATH": path}, capture_output=True, text=True
                 )
                 assert done.returncode == 0, f"{example}\n{done.stderr}"
+                assert "Nothing found" not in done.stderr, example
+                if example == code.replace("uv run gleanery", "gleanery").splitlines()[-1]:
+                    assert_printed(shown, done.stdout + done.stderr)
             elif language == "python":
                 compile(example, page.name, "exec")
             elif example.startswith("gleanery"):

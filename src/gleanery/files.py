@@ -12,7 +12,7 @@ PARTIAL = ".partial"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, is_durable: bool = True) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once it is complete and on disk. It keeps the old file's mode."""
     partial = path.with_name(f".{path.name[:64]}.{uuid.uuid4().hex[:8]}{PARTIAL}")
     try:
@@ -22,8 +22,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with suppress(OSError):
                 shutil.copymode(path, partial)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if is_durable:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gleanery.corpus.batch import Use
 from gleanery.corpus.ingest import ingest
 from gleanery.corpus.page import Item, Source
 from gleanery.corpus.repair import set_aside_damage
@@ -31,6 +32,7 @@ def add(
     executor: Executor,
     progress: Callable[[int], None] = lambda pages: None,
     settings: Fetching | None = None,
+    use: Use = "keeping",
 ) -> dict[str, Tally]:
     """Check every source, then add their new pages."""
     settings = settings or Fetching()
@@ -48,7 +50,7 @@ def add(
         with writing(folder) as store:
             set_aside_damage(store, {one.name for one in opened})
             executor.check_shared(folder)
-            tallies = ingest(store, [Source(one.name, _counted(one, progress)) for one in opened], executor)
+            tallies = ingest(store, [Source(one.name, _counted(one, progress)) for one in opened], executor, use)
             if web.cache_info().currsize:
                 web().committed()
             return tallies

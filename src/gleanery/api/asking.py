@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from gleanery.corpus.batch import Use
 from gleanery.corpus.shard import Shard
 from gleanery.corpus.store import Store, is_corpus, is_vacant
 from gleanery.errors import InputError, UsageError
@@ -17,7 +18,9 @@ from gleanery.sources.web.settings import Searching
 type Miner = Callable[[list[Shard], Executor], Findings]
 
 
-def ask(location: Path, miner: Miner, executor: Executor, searching: Searching | None = None) -> Findings:
+def ask(
+    location: Path, miner: Miner, executor: Executor, searching: Searching | None = None, use: Use = "asking"
+) -> Findings:
     """Run `miner` on the corpus at `location`, or on a passing corpus made of the source there."""
     source = _source(location)
     if searching and searching.search:
@@ -30,7 +33,7 @@ def ask(location: Path, miner: Miner, executor: Executor, searching: Searching |
         shards = Store(location).shards()
         executor.check_shared(location)
         return miner(shards, executor)
-    return _ask_source(source, miner, executor)
+    return _ask_source(source, miner, executor, use)
 
 
 def _source(location: Path) -> str | None:
@@ -42,12 +45,12 @@ def _source(location: Path) -> str | None:
     return text if is_url or text == "-" else None
 
 
-def _ask_source(source: str, miner: Miner, executor: Executor) -> Findings:
+def _ask_source(source: str, miner: Miner, executor: Executor, use: Use) -> Findings:
     from gleanery.api.add import add
     from gleanery.api.tallies import all_failed, describe, is_damaged
 
     with TemporaryDirectory(prefix="gleanery-") as scratch, executor.reaching(Path(scratch)) as executor:
-        ((name, tally),) = add(Path(scratch), [source], executor).items()
+        ((name, tally),) = add(Path(scratch), [source], executor, use=use).items()
         if all_failed([tally]):
             raise InputError("\n".join(["no page could be read", *describe(name, tally)]))
         findings = miner(Store(Path(scratch)).shards(), executor)

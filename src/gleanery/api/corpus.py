@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from gleanery.api import arguments, asking, inventory, patterns
 from gleanery.api.steering import Steering
+from gleanery.corpus.batch import Use
 from gleanery.corpus.shard import Shard
 from gleanery.corpus.store import Tally
 from gleanery.output.destination import check_output, write_json
@@ -213,7 +214,9 @@ class Corpus:
         steering.saved_lists = saved.lists
         revise = steering.revise() if saved.job == "table" else None
         miner = partial(patterns.apply, saved, min_confidence, merge=merge, revise=revise)
-        return self._ask(miner, steering, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill)
+        return self._ask(
+            miner, steering, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill, use="applying"
+        )
 
     def _ask(
         self,
@@ -225,6 +228,7 @@ class Corpus:
         columns: str | Sequence[str] = (),
         typed: bool = False,
         min_fill: float = 0,
+        use: Use = "asking",
     ) -> Result:
         from gleanery.api import summary
 
@@ -243,7 +247,7 @@ class Corpus:
             return replace(findings, summary=[*notes, *findings.summary], warnings=warnings)
 
         with self._executor() as executor:
-            findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search)), inputs)
+            findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search), use), inputs)
         findings, uncorrected = steering.correct(findings), findings
         if file:
             write_json(Path(file), replace(learned[0], lists=steering.lists(uncorrected)))

@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Final, Self
+from typing import Final, Literal, Self
 
 from msgspec import Struct, msgpack
 
 from gleanery.corpus.page import RawPage
+
+type Use = Literal["keeping", "asking", "applying"]
+"""What a corpus is for. One that answers a single question is not worth packing tightly, and saved patterns mostly
+need only its HTML."""
 
 _PROGRESS: Final = "current-page"
 _PAGES: Final = "waiting-pages"
@@ -20,6 +24,7 @@ class Batch(Struct, frozen=True):
 
     folder: Path
     pages: list[tuple[str, RawPage]]
+    use: Use = "keeping"
 
 
 class BatchFile(Struct, frozen=True):
@@ -28,9 +33,11 @@ class BatchFile(Struct, frozen=True):
     folder: Path
     sources: Counter[str]
     """How many of its pages each source gave."""
+    size: int
+    use: Use
 
     @classmethod
-    def write(cls, folder: Path, pages: Iterable[tuple[str, RawPage]]) -> Self:
+    def write(cls, folder: Path, pages: Iterable[tuple[str, RawPage]], use: Use) -> Self:
         """Write the pages one at a time."""
         folder.mkdir(parents=True)
         sources: Counter[str] = Counter()
@@ -39,7 +46,7 @@ class BatchFile(Struct, frozen=True):
                 data = msgpack.encode(page)
                 file.writelines((len(data).to_bytes(_SIZE_BYTES), data))
                 sources[page[0]] += 1
-        return cls(folder, sources)
+            return cls(folder, sources, file.tell(), use)
 
     def read(self) -> Batch:
         """Load the pages."""
@@ -47,7 +54,7 @@ class BatchFile(Struct, frozen=True):
         with (self.folder / _PAGES).open("rb") as file:
             while size := file.read(_SIZE_BYTES):
                 pages.append(_DECODER.decode(file.read(int.from_bytes(size))))
-        return Batch(self.folder, pages)
+        return Batch(self.folder, pages, self.use)
 
     @property
     def progress_file(self) -> Path:
@@ -62,4 +69,4 @@ class BatchFile(Struct, frozen=True):
     def delete(self) -> None:
         """Leave only the shard. A worker cannot do this, as it may die before its result is known."""
         for name in (_PAGES, _PROGRESS):
-            (self.folder / name).unlink()
+            (self.folder / name).unlink(missing_ok=True)

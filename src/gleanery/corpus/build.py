@@ -35,10 +35,11 @@ def build(batch: Batch, starting: Callable[[int | None], None] = lambda page: No
     `starting` is called with each page's index before it is parsed, and with None after the last.
     """
     rows, texts, trees, skips = [], [], [], []
+    indexed = batch.use != "applying"
     for index, (source, page) in enumerate(batch.pages):
         starting(index)
         try:
-            kept = _read(source, page)
+            kept = _read(source, page, indexed)
         except Exception as error:  # Whatever a page makes a library raise, it must cost only that page.
             kept = Skip(page.url, f"could not be parsed ({type(error).__name__})", damage=True)
         if isinstance(kept, Skip):
@@ -52,31 +53,32 @@ def build(batch: Batch, starting: Callable[[int | None], None] = lambda page: No
         Shard(batch.folder).write(
             {
                 "pages": pl.DataFrame(rows, _PAGES, orient="row").with_row_index("page"),
-                **tabulate(trees),
+                **(tabulate(trees) if indexed else {}),
                 "html": pl.Series("html", texts, pl.Binary).cast(pl.String).to_frame().with_row_index("page"),
-            }
+            },
+            is_kept=batch.use == "keeping",
         )
     return skips
 
 
-def _read(source: str, page: RawPage) -> tuple[tuple[object, ...], bytes, bytes] | Skip:
-    """The page's row of `pages`, its HTML, and its tree as XML."""
+def _read(source: str, page: RawPage, indexed: bool) -> tuple[tuple[object, ...], bytes, bytes] | Skip:
+    """The page's row of `pages`, its HTML, and if it is to be `indexed` its tree as XML."""
     html, encoded = document.transcode(page)
     if _is_binary(html):
         return Skip(page.url, "not text, or UTF-16 without a byte-order mark")
     if len(html) > MAX_TAGS and html.count("<") > MAX_TAGS:
         return Skip(page.url, f"over {MAX_TAGS:,} tags", damage=True)
-    tree = document.parse(html)
-    url = (page.folder is not None and document.own_url(tree, html, page.saved_from)) or page.url
+    url = base = page.url
+    xml = b""
+    if indexed or page.folder is not None or b"<base" in encoded or b"<BASE" in encoded:
+        tree = document.parse(html)
+        if tree.root is None or not any(tree.root.stripped_strings):
+            return Skip(page.url, "no text")
+        url = (page.folder is not None and document.own_url(tree, html, page.saved_from)) or page.url
+        base, xml = document.base_url(tree, url), document.as_xml(tree.root) if indexed else b""
     site, content = host(url) or page.folder or "unknown", page.digest()
-    name, base = xxh3_64_hexdigest(url.encode(), content), document.base_url(tree, url)
-    if tree.root is None or not any(tree.root.stripped_strings):
-        return Skip(page.url, "no text")
-    return (
-        (name, url, site, page.date, base, len(page.body), source, page.origin, content),
-        encoded,
-        document.as_xml(tree.root),
-    )
+    name = xxh3_64_hexdigest(url.encode(), content)
+    return (name, url, site, page.date, base, len(page.body), source, page.origin, content), encoded, xml
 
 
 def _is_binary(html: str) -> bool:

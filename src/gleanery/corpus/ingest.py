@@ -7,11 +7,11 @@ from typing import Final
 
 import polars as pl
 
-from gleanery.corpus.batch import BatchFile
+from gleanery.corpus.batch import BatchFile, Use
 from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Gone, RawPage, Revisit, Skip, Source
 from gleanery.corpus.store import Store, Tally
 from gleanery.corpus.versions import History
-from gleanery.corpus.watchdog import build_watched
+from gleanery.corpus.watchdog import build_unwatched, build_watched
 from gleanery.parallel import Executor, WorkerDiedError
 
 SHARD_BYTES: Final = 24 * 2**20
@@ -19,14 +19,17 @@ SHARD_BYTES: Final = 24 * 2**20
 SHARD_PAGES: Final = 20_000
 """Bounds the memory that tiny pages take. Pages of 5 KB fill a shard at 5,000."""
 
+SMALL_SOURCE: Final = 4 * 2**20
+"""Bytes that are parsed sooner than a worker starts. A question on so few is answered in the asking process."""
+
 ALREADY_THERE: Final = "already in the corpus"
 UNKNOWN_PAGE: Final = "revisit of a page that is not in the corpus"
 UNKNOWN_VERSION: Final = "revisit of an unknown version; add it together with the archive that it refers to"
 
 
-def ingest(store: Store, sources: Iterable[Source], executor: Executor) -> dict[str, Tally]:
+def ingest(store: Store, sources: Iterable[Source], executor: Executor, use: Use = "keeping") -> dict[str, Tally]:
     """Add the sources' new pages, and give each source's tally."""
-    run = _Run(store, executor)
+    run = _Run(store, executor, use)
     try:
         run.build_all(run.batches(sources))
     except BaseException:
@@ -48,7 +51,8 @@ def _take_one_shard(pages: Iterator[tuple[str, RawPage]]) -> Iterator[tuple[str,
 class _Run:
     """One `add`."""
 
-    def __init__(self, store: Store, executor: Executor) -> None:
+    def __init__(self, store: Store, executor: Executor, use: Use) -> None:
+        self._use = use
         self.tallies: dict[str, Tally] = {}
         self._store = store
         self._executor = executor
@@ -122,7 +126,14 @@ class _Run:
                 waiting.append(batch)
                 yield batch
 
-        unsent = sent()
+        every = sent()
+        first = list(islice(every, 1))
+        unsent = chain(first, every)
+        is_small = self._use == "asking" and sum(batch.size for batch in first) < SMALL_SOURCE
+        if is_small or self._use == "applying":
+            for skips in self._executor.map(build_unwatched, unsent):
+                self._commit(waiting.popleft(), skips)
+            return
         while True:
             try:
                 for skips in self._executor.map(build_watched, unsent, isolated=True):
@@ -152,7 +163,7 @@ class _Run:
         return None
 
     def _write_batch(self, pages: Iterable[tuple[str, RawPage]]) -> BatchFile:
-        return BatchFile.write(self._store.new_shard_folder(), pages)
+        return BatchFile.write(self._store.new_shard_folder(), pages, self._use)
 
     def _commit(self, batch: BatchFile, skips: list[tuple[str, Skip]]) -> None:
         batch.delete()

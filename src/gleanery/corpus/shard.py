@@ -17,6 +17,8 @@ from gleanery.files import replacing, sync_folder
 
 TABLES: Final = ("pages", "nodes", "paths", "cells", "html")
 
+_PASSING: Final = "passing"
+"""A file that marks a shard which is not kept."""
 _ROW_GROUPS: Final = {"nodes": 32_768, "html": 64}
 """Small groups let a reader of a few pages pass over the rest."""
 _ZSTD_LEVEL: Final = 2
@@ -99,20 +101,27 @@ class Shard(Struct, frozen=True):
         """`page` and `html`: each page as it was added, decoded."""
         return self._read("html", None, pages)
 
-    def write(self, tables: dict[str, pl.DataFrame]) -> None:
-        """Create the shard. It is no part of a corpus until the manifest names it."""
+    def write(self, tables: dict[str, pl.DataFrame], is_kept: bool = True) -> None:
+        """Create the shard. It is no part of a corpus until the manifest names it.
+
+        One that is not kept may lack all but `pages` and `html`. The other tables are then made when first read.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
-        for name in TABLES:
+        for name, table in tables.items():
             # Through memory, since polars would report a full disk as some error of its own.
             parquet = io.BytesIO()
-            tables[name].write_parquet(
+            table.write_parquet(
                 parquet,
-                compression_level=_ZSTD_LEVEL,
+                compression="zstd" if is_kept else "lz4",
+                compression_level=_ZSTD_LEVEL if is_kept else None,
                 row_group_size=_ROW_GROUPS.get(name),
                 statistics=name != "html",
             )
-            with replacing(self._file(name)) as file:
+            with replacing(self._file(name), is_durable=is_kept) as file:
                 file.write(parquet.getbuffer())
+        if not is_kept:
+            (self.folder / _PASSING).touch()
+            return
         sync_folder(self.folder)
         sync_folder(self.folder.parent)
 
@@ -123,8 +132,17 @@ class Shard(Struct, frozen=True):
     def _file(self, table: str) -> Path:
         return self.folder / f"{table}.parquet"
 
+    def _made(self, table: str) -> Path:
+        file = self._file(table)
+        if not file.exists() and (self.folder / _PASSING).exists():
+            from gleanery.corpus import document, tables
+
+            roots = (document.parse(html).root for html in Shard(self.folder).html()["html"])
+            self.write(tables.tabulate([document.as_xml(root) for root in roots if root is not None]), is_kept=False)
+        return file
+
     def _read(self, table: str, columns: list[str] | None, pages: Collection[int] | None) -> pl.DataFrame:
-        scan = pl.scan_parquet(self._file(table), glob=False)
+        scan = pl.scan_parquet(self._made(table), glob=False)
         if pages is not None:
             scan = scan.filter(pl.col("page").is_in(sorted(set(pages).difference(self.retired))))
         elif self.retired:
@@ -134,7 +152,7 @@ class Shard(Struct, frozen=True):
 
     def _small(self, table: str) -> pl.DataFrame:
         with self._reading():
-            return _remembered(file := self._file(table), file.stat().st_mtime_ns).clone()
+            return _remembered(file := self._made(table), file.stat().st_mtime_ns).clone()
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

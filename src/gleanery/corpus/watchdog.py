@@ -29,6 +29,13 @@ def build_watched(file: BatchFile) -> list[tuple[str, Skip]]:
             _set_deadline(0)
 
 
+def build_unwatched(file: BatchFile) -> list[tuple[str, Skip]]:
+    """The same in any process."""
+    from gleanery.corpus.build import build
+
+    return build(file.read())
+
+
 def _set_deadline(seconds: float) -> None:
     # No handler can stop a loop in C, but this signal's default action ends the process. Windows has no such timer.
     if hasattr(signal, "setitimer"):

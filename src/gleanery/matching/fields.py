@@ -196,7 +196,9 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
             for a, c, s in zip(agreed, cells, filled, strict=True)
         ]
         if is_foreign:
-            agreed = [max(a, _NEAR_ENOUGH) if a >= LONGER_NAME else a for a in agreed]
+            # Any name that is cut short enough becomes a shorter form of the seed's.
+            near = 0 if cut.splits_a_name else _NEAR_ENOUGH
+            agreed = [near if LONGER_NAME <= a < 1 else a for a in agreed]
         if any(agreed):
             wrong = sum(bool(cell) and not a for cell, a in zip(cells, agreed, strict=True))
             wrong += sum(bool(field.value(source.page, source.spans)) for source in empty)

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from math import exp, sqrt
 from typing import Final, NamedTuple
 
+from msgspec.structs import replace
+
 from gleanery.matching.columns import Relation
 from gleanery.matching.taught import Taught, Topic
 from gleanery.scores import Features, breakdown, mean, probability, score
@@ -24,6 +26,8 @@ JOINS: Final = 0.5
 PLACED: Final = 0.25
 """The same for a field to be the column. It is lower, as the score does not know that the template is of the kind."""
 TEACHES: Final = 0.7
+_UNCHECKED: Final = 0.9
+"""No known row vouches for a match by likeness, however high its score."""
 _HOPELESS: Final = 0.02
 _MAX_TEACHERS: Final = 12
 """Templates that teach. Each makes every unread template be scored again."""
@@ -106,6 +110,9 @@ def kind_features(
         "the key is there": sure[key],
         "columns are there": mean(others),
         "a second column is there": others[min(1, len(others) - 1)],
+        "the last column is there": others[-1],
+        "the key has the same words": key_choice.features["same words"] if (key_choice := chosen[key]) else 0,
+        "columns have the same words": mean(c.features["same words"] * c.probability if c else 0 for c in chosen),
         "columns are named": mean(named or [0]),
         "columns are marked as before": mean(seen or [0]),
         "same labels": shared("labels"),
@@ -134,7 +141,7 @@ class Joined(NamedTuple):
     def confidence(self) -> float:
         """That it is of the kind, and that a cell of it is right."""
         sure = [choice.probability for choice in self.chosen if choice and choice.probability >= PLACED]
-        return JOINS + (1 - JOINS) * 0.9 * (2 * self.probability - 1) * mean(sure) ** 2
+        return JOINS + (1 - JOINS) * _UNCHECKED * (2 * self.probability - 1) * mean(sure) ** 2
 
 
 def _match(choice: Choice) -> Match:
@@ -219,6 +226,16 @@ class Joining:
                 teach(self._columns, entry.outline, sure)
                 self._teachers.add(entry.outline.site)
                 self._topics.append(entry.topic)
+
+    def completed(self, wrapper: Wrapper, outline: Outline, values: Sequence[Sequence[Cell]]) -> Wrapper:
+        """A read template's wrapper, with the columns that its seeds did not place and other sites have shown."""
+        matches = list(wrapper.matches)
+        for n, taught in enumerate(self._columns):
+            options = options_for(taught, outline.fields) if not matches[n] and taught.sites else []
+            free = (one for one in options if not any(_repeats(one.cells, cells) for cells in values))
+            if (best := next(free, None)) and best.probability >= TEACHES:
+                matches[n] = replace(_match(best), confidence=round(best.probability * _UNCHECKED, 2))
+        return replace(wrapper, matches=tuple(matches))
 
     def _judged(self, entry: _Waiting) -> Joined:
         chosen = choose([entry.options(taught) for taught in self._columns])

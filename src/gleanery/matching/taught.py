@@ -18,6 +18,7 @@ from gleanery.templates.outlines import Described, Outline
 from gleanery.templates.profiles import Profile, look
 from gleanery.text.dates import Date
 from gleanery.text.fold import fold, squash
+from gleanery.text.languages.grammar import FUNCTION_WORDS
 from gleanery.text.languages.labels import NAME_LABELS
 from gleanery.text.members import LINE
 from gleanery.text.values import meanings
@@ -91,6 +92,9 @@ class Taught:
         self.profile = Profile.of(self.texts)
         self.values = set(map(squash, self.texts))
         self.tokens = Counter(token for text in self.texts for token in _tokens(text))
+        # Words that most values have, and that are not the values themselves: "per night", "ISBN".
+        is_varied = len(self.values) > 2
+        self.wording = {t for t, n in self.tokens.items() if is_varied and n >= 0.6 * len(self.texts) and len(t) > 2}
         self.meanings = Counter(map(_meaning, self.texts))
         self.role = {name: mean([role[name] for role in self.roles] or [0.5]) for name in _COMPARED_ROLES}
         self.digits = mean(map(_digits, self.texts or [""]))
@@ -140,6 +144,7 @@ class Taught:
             "lacks the column's unit or date": (not meaning) * (1 - self.meanings[""] / count),
             "has a date or amount that the column lacks": bool(meaning) and not self.meanings[meaning],
             "same words": mean([min(1, sqrt(4 * self.tokens.get(token, 0) / count)) for token in tokens]),
+            "has the column's wording": min(1, len(self.wording & tokens) / min(2, len(self.wording) or 1)),
             "same values": squash(text) in self.values and not text.isdigit(),
             "as many digits": exp(-2 * abs(_digits(text) - self.digits)) * min(1, self.digits),
             "values have a word of the label": not tokens.isdisjoint(self.label_words),
@@ -161,6 +166,7 @@ class Taught:
             "markup seen before": known(markup, self.label_words, self.markup_words),
             "labelled otherwise": bool(label) and not (known(words, self.label_words) or share_named(self.name, words)),
             "called a name": self.is_key and not words.isdisjoint(NAME_LABELS),
+            "label is the column's wording": not self.wording.isdisjoint(label),
             "label is a word of the values": min(
                 1, 2 * max((self.tokens[word] for word in label), default=0) / max(1, len(self.texts))
             ),
@@ -221,6 +227,6 @@ class Topic(NamedTuple):
         return cls(
             frozenset(word for one in shown for word in one.label_words if len(word) > 2),
             frozenset(word for one in shown for word in one.markup_words | one.outer_words),
-            frozenset(word for word, count in counts.items() if count >= min(2, len(words))),
+            frozenset(word for word, count in counts.items() if count >= min(2, len(words))) - FUNCTION_WORDS,
             outline.types,
         )

@@ -233,7 +233,7 @@ def _without_affixes(aligned: AlignedField) -> Field | None:
     start = commonprefix(texts)  # noqa: RUF071 (by characters)
     end = commonprefix([text[::-1] for text in texts])[::-1]  # noqa: RUF071
     left = re.match(r"\D*[^\W\d]{2}\D*?[:\s](?=\S*$)", start)
-    right = re.search(r" [-–—|·:»/] .*[^\W\d]{2}.*$", end)
+    right = re.search(r" [-–—|·:»/] .*[^\W\d]{2}.*$|(?: [^\W\d]+){3,}$", end)
     if not left and not right:
         return None
     cut = replace(aligned.field.cut, left=left[0] if left else "", right=right[0] if right else "", optional=True)

@@ -46,13 +46,14 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
     teachers = [
         (name, rule) for name, rule in run.rules.items() if isinstance(rule, Wrapper) and rule.matches[rule.key]
     ][:_TEACHERS]
-    if not unread or not teachers:
+    if not unread and (len(teachers) < 2 or all(all(wrapper.matches) for _, wrapper in teachers)):
         return []
-    read = [found for found in run.executor.map(outline_read, _teaching(run, teachers)) if found]
+    outlined = zip(teachers, run.executor.map(outline_read, _teaching(run, teachers)), strict=True)
+    read = {name: found for (name, _), found in outlined if found}
     if not read:
         return []
     wanted = _Wanted({rule.template.is_list for _, rule in teachers}, any(c.address for c in run.relation.columns))
-    joining = likeness.Joining(run.relation, read)
+    joining = likeness.Joining(run.relation, list(read.values()))
     waiting, size = _likeliest_first(run, list(unread), joining.words()), FIRST_SITES
     while waiting:
         samples = [SiteSample(site, mentions.spread(unread[site], PAGES), []) for site in waiting[:size]]
@@ -61,6 +62,9 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
         joining.add([one for batch in run.executor.map(partial(_outline_sites, wanted), work) for one in batch])
         # Outlining a site is slow, so it goes on only for as long as it pays.
         waiting, size = waiting[size:] * (len(joining.joined) - before >= PAYING * size), min(2 * size, MOST_SITES)
+    for name, wrapper in teachers:
+        if name in read and (fuller := joining.completed(wrapper, *read[name])) != wrapper:
+            run.supersede(name, fuller)
     joined = joining.joined
     found = [Found(one.outline.site, one.wrapper(run.relation), one.confidence, is_alike=True) for one in joined]
     run.adopt(found, run.pages.filter(pl.col("family").is_in([one.site for one in found])))

@@ -271,6 +271,13 @@ class Loop:
         self.growth.append(sum(bool(row.sightings) and row.confidence >= MIN_CONFIDENCE for row in self.fusion.rows))
         return True
 
+    def supersede(self, name: str, wrapper: Wrapper) -> None:
+        """Read a pattern's site again with a fuller wrapper, which takes its place if it holds up."""
+        site = self.origins[name].site
+        found = Found(site, wrapper, self.fusion.confidences[name], is_alike=True)
+        if self.adopt([found], self.pages.filter(pl.col("family") == site)):
+            self._drop({name} & self.rules.keys())
+
     def _trust_first_readers(self, examples: Sequence[Group], new: Iterable[str]) -> None:
         """The wrapper that reads most of the new examples shows what the user means, however its keys repeat."""
         wrappers = [name for name in new if isinstance(self.rules[name], Wrapper)]

@@ -60,6 +60,16 @@ PREPOSITIONS: Final = _words(
     among without into through during per"""
 )
 RELATIVES: Final = _words("who whose which that where whom")
+FUNCTION_WORDS: Final = (
+    DETERMINERS
+    | PREPOSITIONS
+    | RELATIVES
+    | _words(
+        """also and are been but can could each had has have here just more most much must not only should than
+    them then there they very was were what when while will would you your"""
+    )
+)
+"""Any English text has them, whatever it is about."""
 PAST_PARTICIPLES: Final = _words("known spoken found held built born written grown made seen taught sold")
 
 NAME_PARTICLES: Final = (
