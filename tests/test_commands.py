@@ -111,8 +111,8 @@ def test_a_row_of_the_result_marks_itself_wrong(corpus, tmp_path):
 
 
 def test_columns_and_types(corpus):
-    frame = corpus.table(EXAMPLES, columns="lighthouse, height,First lit", typed=True).to_polars()
-    assert frame.columns == ["lighthouse", "Height (m)", "First lit"]
+    frame = corpus.table(EXAMPLES, columns="lighthouse, tower height,In service since", typed=True).to_polars()
+    assert frame.columns == ["lighthouse", "Tower height (m)", "In service since"]
     assert frame.filter(pl.col("lighthouse") == "Tern Spit").row(0) == ("Tern Spit", 11, date(1931, 12, 9))
     with pytest.raises(gleanery.UsageError, match="no column 'Rang'; it has 'Range'"):
         corpus.table(EXAMPLES, columns="Rang")
@@ -144,7 +144,7 @@ def test_apply_reads_new_pages_and_names_a_redesigned_site(corpus, tmp_path):
     )
     (pages / "lights.example" / "new.html").write_text(new, "utf-8")
     done = run("apply", tmp_path / "patterns.json", pages, code=3)
-    assert table_of(done.stdout)["Puffin Isle"]["Height"] == "9 m"
+    assert table_of(done.stdout)["Puffin Isle"]["Tower height"] == "9 m"
     assert {line.split()[1] for line in done.stderr.splitlines() if line.startswith("Warning")} == {"faros.example"}
 
 

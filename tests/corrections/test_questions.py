@@ -157,9 +157,9 @@ def test_a_label_is_parted_from_its_column(questions, job):
     after = ask(corrections={"part": part})
     assert set(after.columns) == {*before.columns, "Altura"}
     [row] = named(after, "Tern Spit")
-    assert row.values["Altura"] == named(before, "Tern Spit")[0].values["Height"]
-    assert not row.values.get("Height")
-    again = ask(corrections={"part": part, "join": [{"columns": ["height", "Altura"]}]})
+    assert row.values["Altura"] == named(before, "Tern Spit")[0].values["Tower height"]
+    assert not row.values.get("Tower height")
+    again = ask(corrections={"part": part, "join": [{"columns": ["tower height", "Altura"]}]})
     assert cells(again) == cells(before)
 
 

@@ -4,6 +4,7 @@ import pytest
 from web.loopback import Answer, page, paths
 
 from gleanery import Corpus, GleaneryError, InputError, UsageError
+from gleanery.api.steering import Steering
 from gleanery.results import Evidence, Findings, Query, Row
 from gleanery.sources.web import client
 from gleanery.sources.web.engines import mediawiki
@@ -21,7 +22,7 @@ def numbers(shards, executor):
 
 
 def ask(corpus, miner=numbers, **options):
-    return Corpus(corpus, workers=1)._ask(miner, [], {"delay": 0, **options})
+    return Corpus(corpus, workers=1)._ask(miner, Steering([], None, (), ()), [], {"delay": 0, **options})
 
 
 @pytest.fixture

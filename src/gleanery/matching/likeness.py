@@ -110,7 +110,6 @@ def kind_features(
         "the key is there": sure[key],
         "columns are there": mean(others),
         "a second column is there": others[min(1, len(others) - 1)],
-        "the last column is there": others[-1],
         "the key has the same words": key_choice.features["same words"] if (key_choice := chosen[key]) else 0,
         "columns have the same words": mean(c.features["same words"] * c.probability if c else 0 for c in chosen),
         "columns are named": mean(named or [0]),
@@ -118,6 +117,8 @@ def kind_features(
         "same labels": shared("labels"),
         "same markup words": shared("markup"),
         "same words in values": shared("values"),
+        "same words in titles": shared("subject"),
+        "same words in menus and headings": shared("wording"),
         "same declared type": not types.isdisjoint(topic.types),
         "another declared type": bool(types and topic.types) and types.isdisjoint(topic.types),
         "a list": outline.template.is_list,
@@ -203,7 +204,7 @@ class Joining:
 
     def words(self) -> list[str]:
         """The words that pages on the topic are likely to have."""
-        own = {word for topic in self._topics for word in topic.labels | topic.values | topic.types}
+        own = {word for topic in self._topics for word in topic.labels | topic.subject | topic.values | topic.types}
         return sorted({word for text in own.union(*(c.name for c in self._columns)) for word in fold(text).split()})
 
     def add(self, unread: Sequence[Outline]) -> None:

@@ -213,10 +213,12 @@ class Topic(NamedTuple):
     markup: frozenset[str]
     values: frozenset[str]
     types: frozenset[str]
+    subject: frozenset[str]
+    wording: frozenset[str]
 
     @classmethod
     def of(cls, outline: Outline) -> Topic:
-        """Menus and footers say nothing of the things, so only fields whose values vary count."""
+        """Of the fields, only those whose values vary count."""
         fields = [one for one in outline.fields if one.role["variety"] > 0 and not one.role["in an attribute"]]
         shown = [one for one in fields if not one.role["embedded"]]
         words = [
@@ -229,4 +231,6 @@ class Topic(NamedTuple):
             frozenset(word for one in shown for word in one.markup_words | one.outer_words),
             frozenset(word for word, count in counts.items() if count >= min(2, len(words))) - FUNCTION_WORDS,
             outline.types,
+            outline.subject,
+            outline.wording,
         )

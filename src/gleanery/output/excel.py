@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from datetime import date, datetime
 from itertools import chain, count, islice
 from tempfile import TemporaryDirectory
@@ -37,8 +38,9 @@ def write_excel(view: View, file: BinaryIO) -> None:
     position = {column: at for at, column in enumerate(view.columns)}
     table = ([(position[column], cell) for column, cell in cells.items()] for cells in view)
     own = list(view.names.values())
-    with TemporaryDirectory(prefix="gleanery-") as scratch:
+    with TemporaryDirectory(prefix="gleanery-") as scratch, ExitStack() as stack:
         book = _Book(file, scratch)
+        stack.callback(book.release)
         book.add("table", view.columns, table)
         book.add("sources", beside(set(own), _SOURCE_HEADER) + own, _sources(view))
         book.close()
@@ -89,6 +91,12 @@ class _Book:
                         self._put(sheet, row, column, cell)
             if header:
                 sheet.autofilter(0, 0, row, len(header) - 1)
+
+    def release(self) -> None:
+        """Close the sheets' scratch files. On a full disk, each would otherwise print an error when it is collected."""
+        for sheet in self._book.worksheets():
+            with suppress(OSError):
+                sheet.row_data_fh.close()
 
     def close(self) -> None:
         """Finish the file."""

@@ -1,13 +1,14 @@
 """An outline: a template's fields, described so that they can be compared with other sites' without the pages."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from math import log
 from typing import Final
 
 from msgspec import Struct
 
+from gleanery.page.labels import LONGEST_LABEL, label_key
 from gleanery.page.view import Page, ancestors, holder
 from gleanery.scores import Features, mean
 from gleanery.templates.alignment import AlignedField, align
@@ -17,7 +18,9 @@ from gleanery.templates.names import words_of
 from gleanery.templates.phrases import values_in
 from gleanery.templates.selectors import marks_of
 from gleanery.templates.structure import context_of, headline, parts_of, usual
-from gleanery.text.fold import squash
+from gleanery.text.fold import fold, squash
+from gleanery.text.languages.grammar import FUNCTION_WORDS
+from gleanery.text.languages.labels import WEB_WORDS
 from gleanery.text.vocabularies import GENERAL_TYPES
 
 LEAST_FILL: Final = 0.25
@@ -53,6 +56,10 @@ class Outline(Struct, frozen=True):
     """What the pages' embedded data says that they are about."""
     urls: tuple[str, ...]
     """Of each item's page."""
+    subject: frozenset[str]
+    """The words that most of the pages have in their titles, descriptions and addresses: "recipe", "jobs"."""
+    wording: frozenset[str]
+    """The words that most of the pages have in their short texts."""
 
 
 def outline(site: str, template: Template, items: Sequence[Item], addresses: bool = True) -> Outline:
@@ -64,9 +71,9 @@ def outline(site: str, template: Template, items: Sequence[Item], addresses: boo
     fields = [_describe(one, items, copies, template.is_list) for one in aligned]
     pages = list(dict.fromkeys(item.page for item in items))
     types = usual([_types(page) for page in pages], 0.4)
-    return Outline(
-        site, template, typical_parts(template, items, aligned), fields, types, tuple(i.page.info.url for i in items)
-    )
+    subject, wording = (usual(list(map(words, pages))) for words in (_subject, _wording))
+    urls = tuple(item.page.info.url for item in items)
+    return Outline(site, template, typical_parts(template, items, aligned), fields, types, urls, subject, wording)
 
 
 def typical_parts(template: Template, items: Sequence[Item], fields: Sequence[AlignedField]) -> tuple[str, ...]:
@@ -82,6 +89,20 @@ def typical_parts(template: Template, items: Sequence[Item], fields: Sequence[Al
 def _declared(selector: str) -> frozenset[str]:
     """The types in the selector of an embedded field's label."""
     return frozenset(selector.partition('"')[2].partition('"')[0].split())
+
+
+def _subject(page: Page) -> frozenset[str]:
+    about = page.root.select("title, meta[name=description i], meta[name=keywords i], meta[property='og:type']")
+    return _topical([page.info.url, *(element.attr("content") or element.text for element in about[:4])])
+
+
+def _wording(page: Page) -> frozenset[str]:
+    return _topical(text for text in page.root.stripped_strings if len(text) <= LONGEST_LABEL)
+
+
+def _topical(texts: Iterable[str]) -> frozenset[str]:
+    words = set(fold(" ".join(texts)).split()) - FUNCTION_WORDS
+    return frozenset(label_key(word) for word in words if len(word) > 2 and word.isalpha()) - WEB_WORDS
 
 
 def _types(page: Page) -> frozenset[str]:

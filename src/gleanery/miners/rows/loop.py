@@ -197,6 +197,7 @@ class Loop:
                     self._support(),
                     least == 1,
                     served.intersection(s.site for s in some),
+                    self._lost(),
                     not self.rules,
                     len(samples) > 1,
                 ),

@@ -40,6 +40,8 @@ class Seeding(NamedTuple):
     """Whether one such row is enough."""
     served: Collection[str]
     """The sites that have a wrapper."""
+    lost: Collection[int]
+    """The examples that no page is yet known to state."""
     is_first: bool
     """Whether nothing has been learned yet."""
     has_rivals: bool
@@ -80,7 +82,8 @@ def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seedi
         if mention.spelling:
             cells = (*cells[:anchor], (mention.spelling,), *cells[anchor + 1 :])
         is_example = mention.row < seeding.examples and not mention.spelling
-        standing = Standing(is_example, is_example and not seeding.has_rivals, mention.is_linked)
+        is_at_home = mention.row in seeding.lost or sample.site in seeding.served
+        standing = Standing(is_example, is_example and is_at_home and not seeding.has_rivals, mention.is_linked)
         seeds.append(Seed(pages[mention.shard, mention.page], mention.row, cells, relation, standing))
     is_respelled = any(mention.spelling for mention in sample.mentions)
     for learned in learn([pages[page] for page in sample.pages], seeds, relation, is_respelled):
