@@ -109,8 +109,7 @@ def judge(data: Path, job: tuple[dict, Known, list[Known]]) -> tuple[float, floa
     names = list(seed.gold)
     relation = Relation(tuple(map(Column, names)), (0,))
     joining = likeness.Joining(relation, [seed.teaching(names)])
-    joining.add([site.outline for site in others])
-    joined = {one.outline.site: one for one in joining.joined}
+    joined = {one.outline.site: one for one in joining.add([site.outline for site in others])}
     f1s = []
     for site in (site for site in others if site.kind == seed.kind):
         chosen = joined[site.outline.site].chosen if site.outline.site in joined else [None] * len(names)

@@ -1,5 +1,6 @@
 """The jobs that `speed.py` times, each as a command and as a Python call, and the files that they need."""
 
+import json
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import inputs
 import sets
+import sites
 from measuring import measure
 
 GLEANERY = Path(sys.executable).with_name("gleanery")
@@ -40,6 +42,13 @@ class Jobs:
             "parse": partial(self._parse, "films"),
             "scraper": lambda: self._peer("scrapers", "scrape", self.warc("films"), work / "scraped.jsonl"),
             "autoscraper": self._autoscraper,
+            "apply-few": self._apply_few,
+            "rows-warc": lambda: self._straight(self.warc("films"), self.examples),
+            "apply-warc": lambda: self._apply(self.warc("films")),
+            "rows-web": lambda: self._straight(self.corpus("web"), data / "countries" / "examples.csv"),
+            "unaided": lambda: self._straight(self.corpus("films")),
+            "one-list": self._one_list,
+            "corrections": self._corrections,
             "add": lambda: self._add(self.warc("films")),
             "rows": lambda: self._ask("films", "rows", [self.examples], repr(str(self.examples))),
             "table": lambda: self._ask("films", "table", ["--examples", self.examples], repr(str(self.examples))),
@@ -50,7 +59,7 @@ class Jobs:
             "schema:cameras": lambda: self._schema(
                 [sets.unpacked(file.with_suffix(""), work) for file in sorted(data.glob("cameras/sources/*.xz"))]
             ),
-            "apply": self._apply,
+            "apply": lambda: self._apply(self.corpus("films")),
             **{f"write:{suffix}": partial(self._write, suffix) for suffix in OUTPUTS},
             **{f"read:{kind}": partial(self._read, kind) for kind in inputs.WRITERS},
             "ten-pages": self._ten_pages,
@@ -108,7 +117,7 @@ class Jobs:
 
         if not (folder := self.work / "autoscraper").exists():
             wrappers.save(self._sample(AUTOSCRAPER_PAGES), self._stating, folder)
-        return Job(None, f"print(wrappers.apply_saved({str(folder)!r}))", "import wrappers")
+        return Job(None, f"wrappers.apply_saved({str(folder)!r})", "import wrappers")
 
     def _add(self, source: Path) -> Job:
         new = self.work / "new.corpus"
@@ -124,10 +133,36 @@ class Jobs:
         out = self.work / "schema.json"
         return Job(["schema", *files, "-o", out], f"schema(*{list(map(str, files))}).write({str(out)!r})")
 
-    def _apply(self) -> Job:
-        patterns = self._made("patterns.json", "rows", self.examples, "--save-patterns")
-        job = self._ask("films", "apply", [], repr(str(patterns)))
-        return job._replace(words=["apply", patterns, self.corpus("films"), "-o", self.work / "out.csv"])
+    def _straight(self, source: Path, *examples: Path) -> Job:
+        out = self.work / "out.csv"
+        call = f"Corpus({str(source)!r}).rows(*{list(map(str, examples))}).write({str(out)!r})"
+        return Job(["rows", source, *examples, "-o", out], call)
+
+    def _apply(self, source: Path, workers: int | None = None) -> Job:
+        patterns, out = self._made("patterns.json", "rows", self.examples, "--save-patterns"), self.work / "out.csv"
+        call = f"Corpus({str(source)!r}, workers={workers}).apply({str(patterns)!r}).write({str(out)!r})"
+        return Job(["apply", patterns, source, "-o", out, *["--workers", str(workers)] * bool(workers)], call)
+
+    def _apply_few(self) -> Job:
+        """The pages that autoscraper is timed on, and like it on one core."""
+        self._autoscraper()
+        if not (source := self.work / "few.warc").exists():
+            own = (json.loads(file.read_text()) for file in (self.work / "autoscraper").glob("*.pages"))
+            inputs.WRITERS["warc"](source, {url: html for pages in own for url, html in pages.items()})
+        return self._apply(source, workers=1)
+
+    def _one_list(self) -> Job:
+        """The first list site that no weight was fitted on."""
+        folder = next(site.folder for site in sites.sites(self.data, ("lists",)) if site.is_left_out)
+        return self._straight(sets.unpacked(folder / "pages.warc", self.work), folder / "examples.csv")
+
+    def _corrections(self) -> Job:
+        """`rows` with its first hundred rows marked as wrong."""
+        rows = self._made("rows.csv", "rows", self.examples, "-o").read_text("utf-8").splitlines(keepends=True)
+        (wrong := self.work / "wrong.csv").write_text("".join(rows[:101]), "utf-8")
+        return self._ask(
+            "films", "rows", [self.examples, "--wrong", wrong], f"{str(self.examples)!r}, wrong={str(wrong)!r}"
+        )
 
     def _write(self, suffix: str) -> Job:
         """The command finds the rows too. The call only writes them."""
@@ -142,12 +177,11 @@ class Jobs:
 
     def _ten_pages(self) -> Job:
         """A first try: a question put straight to a small file."""
-        source, out = self.work / "ten.warc", self.work / "out.csv"
+        source = self.work / "ten.warc"
         if not source.exists():
             pages = self._sample(10)[sets.site(next(iter(self._stating)))]
             inputs.WRITERS["warc"](source, dict(islice(pages.items(), 10)))
-        call = f"Corpus({str(source)!r}).rows({str(self.examples)!r}).write({str(out)!r})"
-        return Job(["rows", source, self.examples, "-o", out], call)
+        return self._straight(source, self.examples)
 
 
 def clear(job: Job) -> None:

@@ -1,6 +1,6 @@
 """The accuracy of the peers, of the default and of `--method paper`, on the same pages and by the same metrics.
 
-    uv run --group benchmarks python benchmarks/peers.py DATA [sites] [rows] [records] [schema] [--work DIR]
+    uv run --group benchmarks python benchmarks/peers.py DATA [lists] [sites] [rows] [records] [schema] [--work DIR]
 
 A peer is favoured: it is shown the pages that state the examples, and the gold picks its best setting (for rows, on
 each site apart). gleanery runs with its defaults.
@@ -33,6 +33,22 @@ class Contest:
 
     def __init__(self, data: Path, work: Path) -> None:
         self._data, self._work, self._metrics = data, work, sets.scoring(data)
+
+    def lists(self) -> Lines:
+        """List sites: three examples. The figure is the F1 of wholly right rows, the mean over the sites."""
+        f1s: dict[str, list[float]] = defaultdict(list)
+        for file in sorted(self._data.glob("lists/*/examples.csv")):
+            pages = dict(sets.pages(sets.unpacked(file.with_name("pages.warc"), self._work)))
+            gold, examples = sets.read(file.with_name("rows.jsonl")), sets.read(file)
+            answers = {
+                "gleanery, default": [self._written(self._corpus(pages).rows(file))],
+                "autoscraper": rivals.autoscraper(pages, sets.example_pages(examples, gold)).values(),
+            }
+            for name, settings in answers.items():
+                sure = ([{"confidence": 1} | row for row in rows] for rows in settings)
+                f1s[name].append(max((self._metrics.one_list(rows, gold, examples, [])[0] for rows in sure), default=0))
+        for name, own in f1s.items():
+            yield name, {"f1": mean(own), "solved": mean(f1 >= 0.95 for f1 in own)}
 
     def sites(self) -> Lines:
         """SWDE: three examples of one site. The figure is F1, the mean over sites and columns."""
@@ -152,7 +168,7 @@ def report(lines: dict[str, Scores]) -> None:
 
 def main() -> None:
     """Run the contests that are named, or all."""
-    contests = ("sites", "rows", "records", "schema")
+    contests = ("lists", "sites", "rows", "records", "schema")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("contests", nargs="*", help=f"default: {', '.join(contests)}")

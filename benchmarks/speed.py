@@ -19,13 +19,15 @@ from measuring import Cost, measure
 
 WAYS = ("command", "python")
 TARGETS = {
-    "add": ("parse", 3.5, 2),
+    "rows-warc": ("scraper", 2.3, 1),
+    "apply-warc": ("scraper", 1.8, 0.7),
     "rows": ("scraper", 1, 0.5),
-    "table": ("scraper", 5, 2),
-    "names": ("parse-web", 1, 0.5),
+    "table": ("scraper", 2, 1),
+    "rows-web": ("parse-web", 3, 1),
+    "add": ("parse", 3.5, 2),
+    "names": ("parse-web", 1, 0.4),
 }
 """A job's peer, and the multiples of that peer's time that are its must and its goal."""
-AUTOSCRAPER_TARGET = (15, 30)
 DISK_TARGET = (1.5, 1)
 
 _TIMED = "import time; {}; start = time.perf_counter(); {}; print(time.perf_counter() - start)"
@@ -85,20 +87,14 @@ def judge(what: str, ratio: float, must: float, goal: float) -> bool:
     return verdict != "MISSED"
 
 
-def judge_times(best: dict[str, dict[str, Timing]], way: str, jobs: Jobs) -> list[bool]:
+def judge_times(best: dict[str, dict[str, Timing]], way: str) -> list[bool]:
     """The ratios of the jobs that ran."""
     seconds = {name: timings[way].seconds for name, timings in best.items() if way in timings}
-    met = [
+    return [
         judge(f"{name} over {peer} ({way})", seconds[name] / seconds[peer], must, goal)
         for name, (peer, must, goal) in TARGETS.items()
         if {name, peer} <= seconds.keys()
     ]
-    if {"add", "rows", "autoscraper"} <= seconds.keys():
-        theirs = float(best["autoscraper"][way].cost.printed.split()[0])
-        ours = (seconds["add"] + seconds["rows"]) / sum(1 for _ in sets.pages(jobs.warc("films")))
-        what = f"add + rows over autoscraper, {1 / theirs:.0f} pages/s ({way})"
-        met.append(judge(what, theirs / ours, *AUTOSCRAPER_TARGET))
-    return met
 
 
 def judge_disk(jobs: Jobs) -> bool:
@@ -126,7 +122,7 @@ def main() -> int:
         asked = set(options.jobs or [*jobs.by_name, "disk"])
         if unknown := asked - {"disk", *jobs.by_name, *(name.partition(":")[0] for name in jobs.by_name)}:
             parser.error(f"no such job: {', '.join(sorted(unknown))}")
-        asked |= {"add", "rows"} if "autoscraper" in asked else set()
+        asked |= {"apply-few"} if "autoscraper" in asked else set()
         asked |= {TARGETS[name][0] for name in asked & TARGETS.keys()}
         chosen = {name: make() for name, make in jobs.by_name.items() if {name, name.partition(":")[0]} & asked}
         ways = [options.only] if options.only else list(WAYS)
@@ -135,7 +131,7 @@ def main() -> int:
         if "scraper" in best:
             score = sets.scoring(jobs.data).rows(sets.read(jobs.work / "scraped.jsonl"), jobs.gold, [])
             print(f"The scraper's recall is {score['recall']:.3f}, and {score['worst_site_recall']:.3f} at worst.")
-        met = [one for way in ways for one in judge_times(best, way, jobs)]
+        met = [one for way in ways for one in judge_times(best, way)]
         met += [judge_disk(jobs)] if "disk" in asked else []
     return not all(met) or len(best) < len(chosen)
 

@@ -1,7 +1,6 @@
 """autoscraper, taught from the pages that state the examples, with a set of rules for each site."""
 
 import json
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -31,14 +30,10 @@ def save(sites: dict[str, dict[str, str]], examples: Examples, folder: Path) -> 
             (folder / f"{name}.pages").write_text(json.dumps(pages))
 
 
-def apply_saved(folder: str) -> float:
-    """Apply what `save` kept, and give the seconds that a page took. Loading is not counted."""
-    seconds, count = 0.0, 0
+def apply_saved(folder: str) -> None:
+    """Apply what `save` kept."""
     for rules in Path(folder).glob("*.rules"):
-        scraper, pages = AutoScraper(), json.loads(rules.with_suffix(".pages").read_text())
+        scraper = AutoScraper()
         scraper.load(rules)
-        start = time.perf_counter()
-        for url, html in pages.items():
+        for url, html in json.loads(rules.with_suffix(".pages").read_text()).items():
             scraper.get_result_similar(url, html=html, group_by_alias=True)
-        seconds, count = seconds + time.perf_counter() - start, count + len(pages)
-    return seconds / count

@@ -16,7 +16,7 @@ from gleanery.templates.cuts import Cut, cuts_for, shape_pattern
 from gleanery.templates.fields import Cell, text_at
 from gleanery.templates.selectors import classes_of, tag_of
 from gleanery.text.fold import squash
-from gleanery.text.members import MARKUP, separators_in
+from gleanery.text.members import MARKUP, SPACE, separators_in
 from gleanery.text.values import readings
 
 NOTES: Final = "span[class], div[class], small, button"
@@ -104,7 +104,7 @@ def _occurrences(text: Shown, wanted: Cell) -> Iterator[tuple[int, int, tuple[st
     start, end = members[0][0], max(past for _, past in members)
     edges = [edge - start for edge in text.edges]
     inside = set().union(*(separators_in(text.text[a:b], [e - a for e in text.edges]) for a, b in members))
-    separators = separators_in(text.text[start:end], edges) - inside - {"space"}
+    separators = separators_in(text.text[start:end], edges) - inside - {SPACE}
     # The page's own semicolons are in descriptions too, and a file shows such a text just as it shows a list.
     yield start, end, () if separators == {";"} else tuple(sorted(separators))
     if MARKUP in separators and len(separators) > 1:

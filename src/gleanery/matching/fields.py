@@ -40,6 +40,10 @@ AGREEING: Final = 0.6
 _CUTS_KEPT: Final = 8
 _LOCATORS_KEPT: Final = {True: 40, False: 20}
 """Of those that give the seeds' values from the same nodes, for a list and for pages, where each costs more."""
+_LOCATORS_RUN: Final = {True: 70, False: 40}
+"""Of all those, by their scores on the seeds."""
+_LEAST_PRIOR: Final = -4
+"""Of a field on another site than the examples'. It allows a path or a cut, and not several such."""
 _ALL_BUT_STRAYS: Final = 0.75
 _CUTS_TRIED: Final = 40
 _UNSPLIT: Final = 0.5
@@ -74,9 +78,24 @@ class _Trial(NamedTuple):
 
 def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]:
     """The fields that give some of the seeds' values in a column, the best first."""
+    seeds = sample.seeds.values()
+    is_home = 2 * sum(seed.could_be_from_here for seed in seeds) > len(seeds)
     # Trying a locator on whole pages is slow, and most columns there have a label or a class of their own.
-    plain = [] if sample.template.is_list else _candidates(sample, position, column, plain=True)
-    return plain if plain and _is_convincing(plain[0].features) else _candidates(sample, position, column, plain=False)
+    found = [] if sample.template.is_list else _candidates(sample, position, column, plain=True)
+    is_settled = found and (_is_convincing(found[0].features) or (not is_home and _is_likely(found[0].features)))
+    if not is_settled and (is_home or sample.template.is_list or column.wordy or not found):
+        found = _candidates(sample, position, column, plain=False)
+    # With enough contrivance some field gives a few values by chance. Where they were copied from, it is no chance.
+    return [one for one in found if is_home or (one.prior >= _LEAST_PRIOR and not _is_boilerplate(one))]
+
+
+def _is_boilerplate(candidate: Candidate) -> bool:
+    of = candidate.features
+    return bool(of["constant"] and (of["in the head or a menu"] or of["delimiters"]))
+
+
+def _is_likely(of: Features) -> bool:
+    return of["gives the seeds"] >= AGREEING and of["fill"] >= _ALL_BUT_STRAYS and not of["several matches"]
 
 
 def _is_convincing(of: Features) -> bool:
@@ -89,53 +108,56 @@ def _is_convincing(of: Features) -> bool:
 
 
 def _candidates(sample: Sample, position: int, column: Column, plain: bool) -> list[Candidate]:
-    seeds = sample.seeds
+    judge, read = Judge(sample, position), []
+    alignments: dict[object, Features] = {}
+    values: dict[object, tuple[Cell, ...]] = {}
+    for locator, of_locator, trials in _promising(sample, position, column, plain):
+        aligned = _align(sample, locator)
+        nodes = aligned.nodes
+        if (nodes, aligned.matches) not in alignments:
+            alignments[nodes, aligned.matches] = judge.of_alignment(aligned)
+        for cut, of_trial in trials:
+            field = Field(locator, cut)
+            if (nodes, cut) not in values:
+                pairs = zip(sample.items, aligned.spans, strict=True)
+                values[nodes, cut] = tuple(field.value(item.page, spans) for item, spans in pairs)
+                judge.note(field, aligned, values[nodes, cut])
+            read.append((field, aligned, (nodes, cut), of_locator, of_trial | alignments[nodes, aligned.matches]))
+    judged: dict[object, Features] = {}
+    scored = []
+    for field, aligned, key, of_locator, others in read:
+        if key not in judged:
+            judged[key] = judge.of_values(field, aligned, values[key])
+        known = of_locator | others | judged[key]
+        prior = score(MODEL, of_locator | features.of_cut(field.cut, column))
+        scored.append(Candidate(field, aligned.spans, values[key], known, score(MODEL, known), prior))
+    return sorted(scored, key=lambda candidate: -candidate.score)
+
+
+def _promising(
+    sample: Sample, position: int, column: Column, plain: bool
+) -> list[tuple[Locator, Features, list[_Trial]]]:
+    """The locators that are worth running on the whole sample, each with the cuts that give the seeds' values."""
     alike: dict[tuple[object, ...], list[Locator]] = {}
     for locator in locators_for(sample, position, plain):
         if found := _in_seeds(sample, position, locator):
             alike.setdefault((locator.attribute, *found), []).append(locator)
-    trials = [(locators, _trials(sample, position, column, locators[0], False)) for locators in alike.values()]
+    groups = [(locators, _trials(sample, position, column, locators[0], False)) for locators in alike.values()]
     # Cuts are many, so they are tried only if no whole text is every seed's value as it was typed.
-    if not any(tried and tried[0].features["spelled as the seeds"] >= _ALL_BUT_STRAYS for _, tried in trials):
-        trials = [(locators, _trials(sample, position, column, locators[0], True)) for locators in alike.values()]
-    best = max((tried[0].features["gives the seeds"] for _, tried in trials if tried), default=0)
-    judge, read = Judge(sample, position), []
-    alignments: dict[object, Features] = {}
-    values: dict[object, tuple[Cell, ...]] = {}
-    for locators, tried in trials:
-        # Where no field gives all the seeds, each may be a variant.
-        if not tried or tried[0].features["gives the seeds"] < best - (0.2 if best > 0.99 else 0.5):
-            continue
-        priors = {
-            locator: features.of_locator(locator, column, (sample.items[n] for n in seeds)) for locator in locators
-        }
-        for locator in sorted(locators, key=lambda one: -score(MODEL, priors[one]))[
-            : _LOCATORS_KEPT[sample.template.is_list]
-        ]:
-            aligned = _align(sample, locator)
-            nodes = aligned.nodes
-            if (nodes, aligned.matches) not in alignments:
-                alignments[nodes, aligned.matches] = judge.of_alignment(aligned)
-            for cut, of_trial in tried:
-                field = Field(locator, cut)
-                if (nodes, cut) not in values:
-                    values[nodes, cut] = tuple(
-                        field.value(i.page, s) for i, s in zip(sample.items, aligned.spans, strict=True)
-                    )
-                    judge.note(field, aligned, values[nodes, cut])
-                read.append(
-                    (field, aligned, (nodes, cut), priors[locator] | of_trial | alignments[nodes, aligned.matches])
-                )
-    judged: dict[object, Features] = {}
-    scored = []
-    ways = [*features.of_locator(Locator(), column, ()), *features.of_cut(Cut(), column)]
-    for field, aligned, key, known in read:
-        if key not in judged:
-            judged[key] = judge.of_values(field, aligned, values[key])
-        known |= judged[key]
-        prior = score(MODEL, {name: known[name] for name in ways})
-        scored.append(Candidate(field, aligned.spans, values[key], known, score(MODEL, known), prior))
-    return sorted(scored, key=lambda candidate: -candidate.score)
+    if not any(tried and tried[0].features["spelled as the seeds"] >= _ALL_BUT_STRAYS for _, tried in groups):
+        groups = [(locators, _trials(sample, position, column, locators[0], True)) for locators in alike.values()]
+    best = max((tried[0].features["gives the seeds"] for _, tried in groups if tried), default=0)
+    # Where no field gives all the seeds, each may be a variant.
+    least = best - (0.2 if best > 0.99 else 0.5)
+    ranked = []
+    for locators, tried in groups:
+        if tried and tried[0].features["gives the seeds"] >= least:
+            own = {one: features.of_locator(one, column, (sample.items[n] for n in sample.seeds)) for one in locators}
+            scores = {one: score(MODEL, own[one]) + score(MODEL, tried[0].features) for one in locators}
+            kept = sorted(locators, key=lambda one: -scores[one])[: _LOCATORS_KEPT[sample.template.is_list]]
+            ranked += [(scores[one], one, own[one], tried) for one in kept]
+    ranked.sort(key=lambda entry: -entry[0])
+    return [entry[1:] for entry in ranked[: _LOCATORS_RUN[sample.template.is_list]]]
 
 
 def _in_seeds(sample: Sample, position: int, locator: Locator) -> list[tuple[Span, ...]]:

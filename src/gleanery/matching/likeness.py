@@ -191,7 +191,7 @@ class _Waiting:
 
 
 class Joining:
-    """The templates that have joined, at most one of each site, and what they have taught."""
+    """What the templates that have joined have taught."""
 
     def __init__(self, relation: Relation, read: Sequence[tuple[Outline, Sequence[Sequence[Cell]]]]) -> None:
         self._key = relation.anchor
@@ -200,15 +200,14 @@ class Joining:
             teach(self._columns, outline, values)
         self._topics = [Topic.of(outline) for outline, _ in read]
         self._teachers: set[str] = set()
-        self.joined: list[Joined] = []
 
     def words(self) -> list[str]:
         """The words that pages on the topic are likely to have."""
         own = {word for topic in self._topics for word in topic.labels | topic.subject | topic.values | topic.types}
         return sorted({word for text in own.union(*(c.name for c in self._columns)) for word in fold(text).split()})
 
-    def add(self, unread: Sequence[Outline]) -> None:
-        """Take in those of some sites' templates that are of the kind. The surest teach the others first."""
+    def add(self, unread: Sequence[Outline]) -> list[Joined]:
+        """Those of some sites' templates that are of the kind, one for each site. The surest teach the others."""
         waiting = list(map(_Waiting, unread))
         while True:
             found = {entry: self._judged(entry) for entry in waiting}
@@ -220,8 +219,7 @@ class Joining:
             new = [e for site, e in best.items() if found[e].probability >= TEACHES and site not in self._teachers]
             new = new[: min(2 * len(self._teachers) + 2, _MAX_TEACHERS - len(self._teachers))]
             if not new:
-                self.joined += [found[entry] for entry in best.values() if found[entry].probability >= JOINS]
-                return
+                return [found[entry] for entry in best.values() if found[entry].probability >= JOINS]
             for entry in new:
                 sure = [c.cells if c and c.probability >= TEACHES else [] for c in found[entry].chosen]
                 teach(self._columns, entry.outline, sure)

@@ -4,10 +4,11 @@ Every element around a seed's key could be its item, and every selector of that 
 that hold most of the seeds' values, one seed to an item, and that take in most items built like theirs go on.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from math import pow
+from statistics import median
 from typing import Final, NamedTuple
 
 from turbohtml import Element, Node
@@ -28,40 +29,63 @@ _KEYS_TRIED: Final = 12
 _ITEMS_TRIED: Final = 100
 _LIFTS: Final = 5
 """Elements above the one that holds a seed's values. Other items may have parts that the seeds' items lack."""
+_LONGEST_ITEM: Final = 1500
+"""Characters, besides the longest of its values."""
 _LEADING_SIBLINGS: Final = 3
 _SHARED: Final = 0.9
 """What a value outside an item counts for, such as a heading over its group, against 1 for a value inside."""
 
 
-def lists_of(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool) -> tuple[list[Sample], list[Sample]]:
+def lists_of(
+    pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool, elements_only: bool
+) -> tuple[list[Sample], list[Sample]]:
     """Samples of the likeliest templates: those in which an element holds each row, and those of finer items."""
-    proposed = Counter(t for seed in seeds[:_SEEDS_TRIED] for t in dict.fromkeys(_templates(seed, embedded)))
     seeded = list(dict.fromkeys(seed.page for seed in seeds))
-    # Selectors that agree on the seeds' pages may differ on another, such as a first page with a lead item.
-    compared = list(dict.fromkeys([*seeded[:_SEEDS_TRIED], *pages[: len(seeded) + 1]]))[: _SEEDS_TRIED + 1]
-    alike: dict[tuple[object, ...], list[Template]] = {}
-    for template in proposed:
-        starts = (e for page in compared for e in (page.embedded if embedded else page.root).select(template.selector))
-        alike.setdefault((template.extent, *starts), []).append(template)
     placed = []
-    for (_, *elements), templates in alike.items():
-        template = min(templates, key=_fragility)
-        items = (
-            {page: template.items(page) for page in seeded} if len(elements) > 1 or template.extent == "lines" else {}
-        )
-        coverage, homes = _place(seeds, items, embedded)
-        if homes and max(map(len, items.values())) > 1:
-            placed.append((coverage, template, items, homes))
+    for template in _proposed(list(dict.fromkeys([*seeded[:_SEEDS_TRIED], *pages])), seeds, embedded, elements_only):
+        coverage, homes = _place(seeds, template, embedded)
+        if homes:
+            placed.append((coverage, template, homes))
     best = max((coverage for coverage, *_ in placed), default=0)
-    tried = []
-    for coverage, template, items, homes in placed:
-        if coverage >= _SHARED * best:
-            every = [item for page in pages for item in (items[page] if page in items else template.items(page))]
+    likely = [entry for entry in placed if entry[0] >= _SHARED * best and _has_small_items(entry[2])]
+    tried, sampled = [], list[Page]()
+    for coverage, template, homes in likely:
+        sampled = sampled or _enough(pages, seeded, template)
+        own = {item.nodes: item for item in homes}
+        every = [own.get(item.nodes, item) for page in sampled for item in template.items(page)]
+        if len(every) > len({item.page for item in every}):
             sample = _sample(template, every, homes)
             gain = (sum(sample.weights) / len(sample.weights) - ALIKE) * len(every)
             is_plain = template.extent == "element" and coverage > best - 0.01
             tried.append(_Tried(is_plain, round(coverage, 3), round(gain, 1), len(every), sample))
     return _varied(tried)
+
+
+def _proposed(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool, elements_only: bool) -> Iterator[Template]:
+    """One of each set of templates that start at the same elements, if those are several."""
+    proposed = dict.fromkeys(template for seed in seeds[:_SEEDS_TRIED] for template in _templates(seed, embedded))
+    # Selectors that agree on the seeds' pages may differ on another, such as a first page with a lead item.
+    roots = [page.embedded if embedded else page.root for page in pages[:_SEEDS_TRIED]]
+    alike: dict[tuple[object, ...], list[Template]] = {}
+    for template in (template for template in proposed if template.extent == "element" or not elements_only):
+        starts = [root.select(template.selector) for root in roots]
+        if max(map(len, starts)) > 1 or template.extent == "lines":
+            alike.setdefault((template.extent, *map(tuple, starts)), []).append(template)
+    return (min(templates, key=_fragility) for templates in alike.values())
+
+
+def _has_small_items(homes: dict[Item, Seed]) -> bool:
+    """Another site may mention a known row in any large part of a page."""
+    longest = _LONGEST_ITEM + 2 * max(len("".join(cell)) for seed in homes.values() for cell in seed.cells)
+    sizes = (sum(len(text) for node in item.nodes for text in node.stripped_strings) for item in homes)
+    return any(seed.is_from_here for seed in homes.values()) or median(sizes) <= longest
+
+
+def _enough(pages: Sequence[Page], seeded: list[Page], template: Template) -> list[Page]:
+    """The seeds' pages, and as many others as it takes to have items to sample from."""
+    wanted = max(len(seeded) + 1, 2 * SAMPLED_ITEMS // max(1, len(template.items(seeded[0]))))
+    kept = list(dict.fromkeys([*seeded, *pages]))[:wanted]
+    return [page for page in pages if page in kept]
 
 
 class _Tried(NamedTuple):
@@ -91,14 +115,15 @@ def _varied(tried: list[_Tried]) -> tuple[list[Sample], list[Sample]]:
     plain = [one.sample for one in best if one.is_plain and (one.gain >= 0.4 * best[0].gain or one is best[0])]
     finer = sorted((one.sample for one in best if not one.is_plain), key=lambda one: one.template.extent != "element")
     # A page may show its things twice, as in a ticker and in the list itself.
-    return in_turns(plain, _place_of_key)[:TEMPLATES_TRIED], in_turns(finer, _extent)[: TEMPLATES_TRIED + 1]
+    return in_turns(plain, place_of_key)[:TEMPLATES_TRIED], in_turns(finer, _extent)[: TEMPLATES_TRIED + 1]
 
 
 def _extent(sample: Sample) -> Extent:
     return sample.template.extent
 
 
-def _place_of_key(sample: Sample) -> Element | None:
+def place_of_key(sample: Sample) -> Element | None:
+    """Which of the places where a page shows the first seed's key is in the sample's items."""
     n, seed = min(sample.seeds.items(), key=lambda entry: entry[1].row)
     keys = seed.occurrences(seed.relation.anchor, sample.template.embedded)
     return next((key.element for key in keys if not key.attribute and sample.items[n].holds(key.element)), None)
@@ -170,12 +195,16 @@ def _levels(chain: list[Element], level: int, holders: list[frozenset[Node]]) ->
             yield element, "preceding"
 
 
-def _place(seeds: Sequence[Seed], items: dict[Page, list[Item]], embedded: bool) -> tuple[float, dict[Item, Seed]]:
+def _place(seeds: Sequence[Seed], template: Template, embedded: bool) -> tuple[float, dict[Item, Seed]]:
     """Each row's item, and how many of the rows' values are in those."""
     options: list[tuple[tuple[float, int], Item, Seed]] = []
+    holders: dict[Page, set[Node]] = defaultdict(set)
+    for seed in seeds:
+        holders[seed.page] |= seed.holders(seed.relation.anchor, embedded)
+    items = {page: template.items(page, holding=nodes) for page, nodes in holders.items()}
     for seed in seeds:
         keys = seed.holders(seed.relation.anchor, embedded)
-        keyed = (item for item in items.get(seed.page, ()) if not keys.isdisjoint(item.nodes))
+        keyed = (item for item in items[seed.page] if not keys.isdisjoint(item.nodes))
         options += ((_fitness(seed, item, embedded), item, seed) for item in islice(keyed, _ITEMS_TRIED))
     homes: dict[Item, Seed] = {}
     covered: dict[int, float] = {}

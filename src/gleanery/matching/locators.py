@@ -60,6 +60,10 @@ def locators_for(sample: Sample, column: int, plain: bool) -> list[Locator]:
     likely = [
         place for place in ranked if (place[0][2] or not has_all_inside) and (most <= 3 or 3 * len(place[1]) > most)
     ]
+    if not any(seed.is_from_here for seed in sample.seeds.values()):
+        # Another site need not have the value at all, and a short one is somewhere on any page.
+        filled = sum(bool(seed.cells[column]) for seed in sample.seeds.values())
+        likely = [place for place in likely if 2 * len(place[1]) >= filled or filled <= 3]
     if plain:
         likely = [place for place in likely if promise(place)[:2] <= (-1, promise(likely[0])[1] + 1)]
     for (_, _, is_inside), of_seed in likely[:_PLACES_TRIED]:

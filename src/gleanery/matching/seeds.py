@@ -17,6 +17,9 @@ from gleanery.text.fold import fold
 from gleanery.text.vocabularies import HEADINGS, MENUS
 
 _MAIN_HEADINGS: Final = 3
+_NEAR: Final = 80
+"""Elements. A shop's card has up to about as many."""
+_NEAR_OCCURRENCES: Final = 100
 
 
 class Standing(NamedTuple):
@@ -44,6 +47,23 @@ class Seed:
     def holders(self, column: int, embedded: bool = False, only: Literal["", "opens", "whole"] = "") -> frozenset[Node]:
         """Every node that is or holds such an occurrence, or `only` one that opens its text or is all of it."""
         return self.page.once(_holders, self, column, embedded, only)
+
+    @cached_property
+    def could_be_from_here(self) -> bool:
+        """Whether it is an example, and the page has all of its values."""
+        is_complete = self.is_example and all(self.occurrences(n) for n, cell in enumerate(self.cells) if cell)
+        return self.is_from_here or is_complete
+
+    @cached_property
+    def could_be_listed(self) -> bool:
+        """Whether the page has most of its values close to its key, as a list's item has."""
+        keys, *others = (
+            [self.page.position(occurrence.element) for occurrence in self.occurrences(n)[:_NEAR_OCCURRENCES]]
+            for n in (self.relation.anchor, *self.relation.others)
+            if self.cells[n]
+        )
+        near = (sum(any(abs(at - key) <= _NEAR for at in own) for own in others) for key in keys)
+        return self.is_from_here or 2 * max(near, default=-1) >= len(others)
 
     @cached_property
     def prominence(self) -> float:

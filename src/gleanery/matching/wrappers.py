@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from gleanery.matching import fields, foreign
 from gleanery.matching.columns import Relation, agreement
 from gleanery.matching.fields import AGREEING, Candidate
-from gleanery.matching.lists import ALIKE, lists_of
+from gleanery.matching.lists import ALIKE, lists_of, place_of_key
 from gleanery.matching.seeds import Sample, Seed, in_turns
 from gleanery.page.labels import is_marked, label_key, labels_near
 from gleanery.page.text import texts_beside
@@ -38,6 +38,7 @@ _TIE: Final = 3
 _CONTRIVED: Final = 2
 """What a field's score may lose for how it is found and cut, before that counts against its template."""
 _VARIANT: Final = 0.6
+"""The least likeness to the seeds' items that a well-formed row counts with."""
 _LANDMARKS: Final = 8
 _LANDMARK_PAGES: Final = 6
 _KNOWN_LABELS: Final = 40
@@ -61,6 +62,11 @@ class Learned(NamedTuple):
     def values(self) -> float:
         """Of the known rows, each counted once."""
         return sum({seed.row: count for seed, count in sorted(self.explained.items(), key=lambda e: e[1])}.values())
+
+    @property
+    def sure_rows(self) -> set[Cells]:
+        """The rows that it gives with a key and fitting values."""
+        return {reading.cells for reading in self.readings if reading.is_row and _is_well_formed(reading)}
 
     @property
     def soundness(self) -> float:
@@ -94,12 +100,16 @@ class Learned(NamedTuple):
             )
 
         # An item that is built otherwise, as a lead item is, still counts if it has the key and a fitting value.
-        least = {row.item.nodes: _VARIANT * (row.features["only a key"] == row.features["strays"] == 0) for row in rows}
+        least = {row.item.nodes: _VARIANT * _is_well_formed(row) for row in rows}
         weights = zip(self.sample.items, self.sample.weights, strict=True)
         alike = [max(weight, least[item.nodes]) for item, weight in weights if item.nodes in least]
         # What every page repeats is a ticker or a side box.
         fresh = len(distinct) / max(1, len({(row.item.page, row.cells) for row in rows}))
         return sum(map(worth, distinct)) * fresh * (fmean(alike or [1]) - ALIKE) / (1 - ALIKE)
+
+
+def _is_well_formed(row: Reading) -> bool:
+    return not (row.features["only a key"] or row.features["strays"])
 
 
 def learn(
@@ -160,15 +170,38 @@ def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) ->
             is_whole or len(learned.explained) > 2 or 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2)
         ):
             return
-    plain, finer = lists_of(pages, seeds, embedded=False)
-    if not plain and not finer and any(seed.is_example for seed in seeds):
-        plain, finer = lists_of(pages, seeds, embedded=True)
-    fitted = list(filter(None, (fit(sample, relation) for sample in plain)))
-    if not any(map(_has_one_row_in_each_item, fitted)):
-        fitted += filter(None, (fit(sample, relation) for sample in finer))
+    # A site that has a page for these things lists them only as related ones.
+    if 2 * titled > rows > 1 and not any(seed.is_from_here for seed in seeds):
+        return
+    listed = [seed for seed in seeds if seed.could_be_listed]
+    fitted = list(_lists(pages, listed, relation, embedded=False)) if 2 * len(listed) >= min(rows, 4) else []
+    if not fitted and any(seed.is_from_here for seed in seeds):
+        fitted = list(_lists(pages, seeds, relation, embedded=True))
     if not fitted and not learned:
         fitted = list(filter(None, [fit(whole, relation)]))
     yield from fitted
+
+
+def _lists(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, embedded: bool) -> Iterator[Learned]:
+    """Items that are single elements come first. Others are tried only if those do not hold a row each."""
+    plain, _ = lists_of(pages, seeds, embedded, elements_only=True)
+    is_solved, settled = False, set()
+    for sample in plain:
+        if place_of_key(sample) not in settled and (learned := fit(sample, relation)):
+            yield learned
+            is_solved |= _has_one_row_in_each_item(learned)
+            if _has_one_row_in_each_item(learned) and _reads_every_item(learned):
+                settled.add(place_of_key(sample))
+    if not is_solved:
+        more, finer = lists_of(pages, seeds, embedded, elements_only=False)
+        tried = {sample.template for sample in plain}
+        yield from filter(None, (fit(sample, relation) for sample in (*more, *finer) if sample.template not in tried))
+
+
+def _reads_every_item(learned: Learned) -> bool:
+    """Then no other template for the same list will do better."""
+    is_whole = len(learned.sample.items) == len(learned.keyed_from) and all(one.is_row for one in learned.readings)
+    return is_whole and learned.soundness > 0.95
 
 
 def _has_one_row_in_each_item(learned: Learned) -> bool:
@@ -187,10 +220,13 @@ def _is_about(learned: Learned) -> bool:
 def choose(tried: list[Learned]) -> Learned | None:
     """Of the wrappers that give most of the seeds' values, the one that should give most right rows."""
     most = max((learned.values for learned in tried), default=0)
-    close = [learned for learned in tried if learned.values >= 0.95 * most]
-    return max(
-        close, key=lambda learned: (_is_about(learned), round(learned.gain * learned.soundness, 1)), default=None
-    )
+    merits = [(learned, learned.gain * learned.soundness) for learned in tried if learned.values >= 0.95 * most]
+    if not merits:
+        return None
+    best, merit = max(merits, key=lambda entry: (_is_about(entry[0]), round(entry[1], 1)))
+    # In a near tie, a lead item or another variant is worth having.
+    rows = best.sure_rows
+    return next((other for other, own in merits if own >= 0.95 * merit and other.sure_rows > rows), best)
 
 
 def _whole_pages(pages: Sequence[Page], seeds: Sequence[Seed]) -> Sample:

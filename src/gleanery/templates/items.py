@@ -1,7 +1,7 @@
 """A template's items: the cards of a list, the rows of a table, or whole pages."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import count, takewhile
 from typing import Final, Literal
 
@@ -25,6 +25,8 @@ column     its column of the table
 """
 
 
+_TERMS: Final = 12
+"""The most terms that share one description."""
 XPATH: Final = "xpath:"
 """A selector that starts with this is an XPath expression, from the item or the page. Others are CSS."""
 
@@ -123,42 +125,49 @@ class Template(Struct, frozen=True):
         """Whether a page may have several items."""
         return bool(self.selector)
 
-    def items(self, page: Page) -> list[Item]:
-        """The page's items, in its order."""
+    def items(self, page: Page, holding: Container[Node] | None = None) -> list[Item]:
+        """The page's items, in its order. It may pass over those that have none of the nodes in `holding`."""
         if not self.selector:
             return [page.once(whole_page, False)]
         starts = select(page.embedded if self.embedded else page.root, self.selector)
         if self.extent == "column":
-            return [item for start in starts if (item := _column(page, start))]
+            # A selector may match cells in many rows of one table, and one row has all its columns.
+            rows = {start.closest("table"): start.parent for start in reversed(starts)}
+            firsts = (start for start in starts if start.parent is rows[start.closest("table")])
+            return [item for start in firsts if (item := _column(page, start))]
         if self.extent == "lines":
             return [Item(page, start, line) for start in starts for line in _lines(start)]
         if self.extent == "around":
             return [Item(page, element, (element,)) for element in _around(starts)]
         marked = set(starts)
-        holding: set[Node] = {
+        outer: set[Node] = {
             element
             for parent in {start.parent for start in starts}
             if parent
             for element in (parent, *parent.ancestors)
         }
-        spans = ((start, self._span(start, marked, holding)) for start in starts)
+        if holding is not None:
+            starts = [start for start in starts if (start if self.extent == "element" else start.parent) in holding]
+        spans = ((start, self._span(start, marked, outer)) for start in starts)
         return [Item(page, start, span) for start, span in spans if span]
 
-    def _span(self, start: Element, starts: set[Element], holding: set[Node]) -> Span:
+    def _span(self, start: Element, starts: set[Element], outer: set[Node]) -> Span:
         def is_own(node: Node) -> bool:
             is_heading = (
                 start.tag in HEADINGS and type(node) is Element and node.tag in HEADINGS and node.tag < start.tag
             )
-            return not (is_heading or node in starts or node in holding)
+            return not (is_heading or node in starts or node in outer)
 
         if self.extent == "preceding":
             return (*reversed(list(takewhile(is_own, start.previous_siblings))), start)
         if self.extent == "element":
             # Items that lack their end tags are parsed as being inside each other.
-            return tuple(takewhile(is_own, start)) if start in holding else (start,)
+            return tuple(takewhile(is_own, start)) if start in outer else (start,)
         last: Node = start
         # Terms in a row share the description after them. Headings in a row do not.
-        while start.tag not in HEADINGS and (after := _next(last)) is not None and after in starts:
+        for _ in range(0 if start.tag in HEADINGS else _TERMS):
+            if (after := _next(last)) is None or after not in starts:
+                break
             last = after
         return (start, *takewhile(is_own, last.next_siblings))
 

@@ -9,6 +9,8 @@ from gleanery.text.languages.lists import CONJUNCTIONS, NAME_SUFFIXES
 
 LINE: Final = "line"
 AND: Final = "and"
+SPACE: Final = "space"
+"""Between two elements."""
 MARKUP: Final = "markup"
 """Any separator at the edge of an element, as between links, or a gap between two elements."""
 PLAIN: Final = (LINE, MARKUP, "、")
@@ -17,15 +19,19 @@ DOUBTFUL: Final = (",", AND, "/", "|", "·", ";")
 """These often do: "Washington, D.C.", "Trinidad and Tobago"."""
 
 _WORDS: Final = "|".join(word if word > "\u2e80" else f"(?<= ){word}(?= )" for word in CONJUNCTIONS)
+_LINE: Final = re.compile(r" *[,;]?\n")
 _SEPARATOR: Final = re.compile(
-    rf"(?P<line> *[,;]?\n)|(?P<and>(?:,| )? ?(?:(?<= )&(?= )|{_WORDS}) ?)"
-    r"| ?(?P<mark>[,;](?!\d)|(?<!\S)[/|·•](?!\S)|[、，；]) ?|(?P<space> )"
+    rf"(?P<line>{_LINE.pattern})|(?P<and>(?:,| )? ?(?:(?<= )&(?= )|{_WORDS}) ?)"
+    r"| ?(?P<mark>[,;](?!\d)|(?<!\S)[/|·•](?!\S)|[、，；]) ?"
 )
+_GAP: Final = re.compile(r" [^(\[]")
 _SAME_MARK: Final = {"，": ",", "；": ";", "•": "·"}
 
 
 def split(text: str, separators: Collection[str], edges: Collection[int] = ()) -> list[str]:
     """The members of a list. `edges` has the offsets at which inline elements start or end."""
+    if set(separators) == {LINE}:
+        return _LINE.split(text)
     members, start = [], 0
     for names, first, past in _separators(text, edges):
         if any(name in separators for name in names):
@@ -41,15 +47,17 @@ def separators_in(text: str, edges: Collection[int] = ()) -> set[str]:
 
 def _separators(text: str, edges: Collection[int]) -> Iterator[tuple[list[str], int, int]]:
     """Each separator's names, start and end. None stands inside brackets, or before a suffix such as "Jr."."""
-    for found in _SEPARATOR.finditer(text):
-        first, past = found.span()
-        kind = found.lastgroup
-        if kind == "space" and not (first in edges and past in edges and text[past : past + 1] not in "(["):
+    edges = set(edges)
+    marks = [(*found.span(), found["mark"] or found.lastgroup or "") for found in _SEPARATOR.finditer(text)]
+    gaps = [(at, at + 1, SPACE) for at in edges if at + 1 in edges and _GAP.match(text, at) and at >= 0]
+    end, has_brackets = 0, "(" in text
+    for first, past, kind in sorted((*marks, *gaps), key=lambda found: (found[0], -found[1])):
+        if first < end:
             continue
-        if kind != LINE and text.count("(", 0, first) > text.count(")", 0, first):
+        end, name = past, _SAME_MARK.get(kind, kind)
+        if has_brackets and name != LINE and text.count("(", 0, first) > text.count(")", 0, first):
             continue
-        name = _SAME_MARK.get(found["mark"], found["mark"]) if kind == "mark" else kind or ""
         if name == "," and fold(re.split(r"[,;\n]", text[past : past + 12])[0]) in NAME_SUFFIXES:
             continue
-        is_at_edge = kind != LINE and (first in edges or past in edges)
+        is_at_edge = name != LINE and (first in edges or past in edges)
         yield [name, *[MARKUP] * is_at_edge], first, past

@@ -47,9 +47,8 @@ def samples(question: Question, progress: Progress) -> list[Sample]:
     read = list(progress.executor.map(partial(_teach, columns), _teaching(progress, teachers)))
     names = [NAME, *(synonyms[0] for synonyms in columns)]
     relation = describe(names, [row for _, values in read for row in zip(*values, strict=True)], key=[NAME])
-    joining = likeness.Joining(relation, read)
-    joining.add([one for one, _ in outlined.values()])
-    joined = {one.outline.site: one for one in joining.joined}
+    found = likeness.Joining(relation, read).add([one for one, _ in outlined.values()])
+    joined = {one.outline.site: one for one in found}
     return [
         sample._replace(facts=_facts(sample, one, outlined[sample.site][1]), confidence=one.confidence)
         for sample in tried

@@ -22,11 +22,6 @@ from gleanery.templates.wrappers import Wrapper
 PAGES: Final = 6
 ITEMS: Final = 24
 """Of a template, from which its outline is made."""
-FIRST_SITES: Final = 16
-MOST_SITES: Final = 256
-"""That are outlined at once."""
-PAYING: Final = 0.1
-"""The share of those that must join for the next to be tried."""
 _TEACHERS: Final = 8
 _SCREENED_PAGES: Final = 2
 
@@ -54,18 +49,16 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
         return []
     wanted = _Wanted({rule.template.is_list for _, rule in teachers}, any(c.address for c in run.relation.columns))
     joining = likeness.Joining(run.relation, list(read.values()))
-    waiting, size = _likeliest_first(run, list(unread), joining.words()), FIRST_SITES
-    while waiting:
-        samples = [SiteSample(site, mentions.spread(unread[site], PAGES), []) for site in waiting[:size]]
+
+    def study(sites: Sequence[str]) -> list[likeness.Joined]:
+        samples = [SiteSample(site, mentions.spread(unread[site], PAGES), []) for site in sites]
         work = (({n: run.shards[n] for s in some for n, _ in s.pages}, some) for some in tasks.in_batches(samples))
-        before = len(joining.joined)
-        joining.add([one for batch in run.executor.map(partial(_outline_sites, wanted), work) for one in batch])
-        # Outlining a site is slow, so it goes on only for as long as it pays.
-        waiting, size = waiting[size:] * (len(joining.joined) - before >= PAYING * size), min(2 * size, MOST_SITES)
+        return joining.add([one for batch in run.executor.map(partial(_outline_sites, wanted), work) for one in batch])
+
+    joined = list(tasks.while_it_pays(_likeliest_first(run, list(unread), joining.words()), study))
     for name, wrapper in teachers:
         if name in read and (fuller := joining.completed(wrapper, *read[name])) != wrapper:
             run.supersede(name, fuller)
-    joined = joining.joined
     found = [Found(one.outline.site, one.wrapper(run.relation), one.confidence, is_alike=True) for one in joined]
     run.adopt(found, run.pages.filter(pl.col("family").is_in([one.site for one in found])))
     kept = run.served()
@@ -74,7 +67,7 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
 
 def _likeliest_first(run: Loop, sites: list[str], words: Sequence[str]) -> list[str]:
     """Sites by how many of the topic's words their first pages have, for their length."""
-    if len(sites) <= FIRST_SITES:
+    if len(sites) <= tasks.FIRST_SITES:
         return sites
     pages = run.pages.filter(pl.col("family").is_in(sites), pl.int_range(pl.len()).over("family") < _SCREENED_PAGES)
     work = mentions.by_shard(run.shards, pages)

@@ -180,31 +180,37 @@ class Loop:
         return self.pages.filter(~pl.col("id").is_in(pl.Series(pages, dtype=pl.String).implode()))
 
     def _wrappers(self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int) -> Iterator[Found]:
-        fresh, served = [], self.served()
-        for sample in samples:
-            rows, studied = len({mention.row for mention in sample.mentions}), self._studied[sample.site]
-            if rows >= max(least, RETRY_SITE * studied.get(way, 0)):
-                studied[way] = rows
-                fresh.append(sample)
-        work = (
-            (
-                {n: self.shards[n] for sample in some for n, _ in sample.pages},
-                some,
-                Seeding(
-                    self.relation,
-                    {m.row: known[m.row] for s in some for m in s.mentions},
-                    len(self.examples),
-                    self._support(),
-                    least == 1,
-                    served.intersection(s.site for s in some),
-                    self._lost(),
-                    not self.rules,
-                    len(samples) > 1,
-                ),
+        served, lost = self.served(), self._lost()
+
+        def rows(sample: SiteSample) -> int:
+            return len({mention.row for mention in sample.mentions})
+
+        def task(some: Sequence[SiteSample]) -> tuple[dict[int, Shard], Sequence[SiteSample], Seeding]:
+            seeding = Seeding(
+                self.relation,
+                known={mention.row: known[mention.row] for sample in some for mention in sample.mentions},
+                examples=len(self.examples),
+                support=self._support(),
+                lone=least == 1,
+                served=served.intersection(sample.site for sample in some),
+                lost=lost,
+                is_first=not self.rules,
+                has_rivals=len(samples) > 1,
             )
-            for some in tasks.in_batches(fresh)
-        )
-        return (Found(*found) for batch in self.executor.map(tasks.learn_sites, work) for found in batch)
+            return {n: self.shards[n] for sample in some for n, _ in sample.pages}, some, seeding
+
+        def study(some: Sequence[SiteSample]) -> list[Found]:
+            for sample in some:
+                self._studied[sample.site][way] = rows(sample)
+            batches = self.executor.map(tasks.learn_sites, map(task, tasks.in_batches(some)))
+            return [Found(*found) for batch in batches for found in batch]
+
+        def is_fresh(sample: SiteSample) -> bool:
+            factor = RETRY_SITE * (2 if sample.site in served else 1)
+            return rows(sample) >= max(least, factor * self._studied[sample.site].get(way, 0))
+
+        fresh = list(filter(is_fresh, samples))
+        return tasks.while_it_pays(sorted(fresh, key=lambda sample: -sample.promise), study)
 
     def _read_text(self) -> bool:
         """Running text is read on the pages where layout gave nothing."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from heapq import nlargest
 from typing import Final, NamedTuple
 
 import polars as pl
@@ -39,6 +40,7 @@ _MAX_SOUNDED: Final = 5000
 _PART: Final = 5
 """A key with fewer letters than this is a word, or part of one, too often to be looked for, unless the keys are few."""
 _FEW: Final = 100
+_PROMISING_ROWS: Final = 5
 _SHORT_LINE: Final = 100
 """Letters. A key in a longer text is in prose."""
 
@@ -84,6 +86,8 @@ class SiteSample(NamedTuple):
     site: str
     pages: list[tuple[int, int]]
     mentions: list[Mention]
+    promise: float = 0
+    """How plainly it states a few known rows."""
 
 
 def directory(shards: Sequence[Shard]) -> pl.DataFrame:
@@ -272,7 +276,8 @@ def _sample(site: str, hits: Sequence[Hit], pages: Sequence[tuple[int, int]]) ->
         Mention(*hit.at, hit.row, hit.spelling, is_plain=hit.confirmed and hit.plainness >= _PLAIN + 1)
         for hit in kept[: MAX_MENTIONS * (1 + is_foreign)]
     ]
-    return SiteSample(site, sorted([*chosen, *others]), mentions)
+    best = {hit.row: hit.plainness + 2 * hit.confirmed for hit in reversed(hits)}
+    return SiteSample(site, sorted([*chosen, *others]), mentions, sum(nlargest(_PROMISING_ROWS, best.values())))
 
 
 def _spread(hits: Sequence[Hit], limit: int) -> dict[tuple[int, int], Hit]:

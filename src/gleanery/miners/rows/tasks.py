@@ -1,7 +1,7 @@
 """The work that runs on the workers: learning from samples of sites, and reading a shard with patterns."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Final, NamedTuple
 
@@ -24,6 +24,10 @@ from gleanery.templates.wrappers import Wrapper
 type Rule = Wrapper | TextPattern
 
 PAGES_PER_TASK: Final = 200
+FIRST_SITES: Final = 12
+PAYING: Final = 0.15
+"""The share of the sites studied that must give something for more to be tried."""
+_MOST_SITES: Final = 1024
 _TASKS: Final = 16
 
 
@@ -53,6 +57,20 @@ def in_batches(samples: Sequence[SiteSample]) -> Iterator[Sequence[SiteSample]]:
     pages = max(1, sum(len(sample.pages) for sample in samples))
     size = max(1, min(len(samples) // _TASKS, PAGES_PER_TASK * len(samples) // pages))
     return (samples[start : start + size] for start in range(0, len(samples), size))
+
+
+def while_it_pays[T, R](sites: Sequence[T], study: Callable[[Sequence[T]], Sequence[R]]) -> Iterator[R]:
+    """Study ever more sites at a time, the likeliest first, until few of them give anything.
+
+    Among pages on any subject, most sites that mention a known row or a word of the topic do so by chance.
+    """
+    start, size = 0, FIRST_SITES
+    while some := sites[start : start + size]:
+        found = study(some)
+        yield from found
+        if len(found) < PAYING * len(some):
+            return
+        start, size = start + size, min(2 * size, _MOST_SITES)
 
 
 def load(shards: Mapping[int, Shard], samples: Sequence[SiteSample]) -> dict[tuple[int, int], Page]:
@@ -107,10 +125,16 @@ def _is_supported(learned: Learned, seeding: Seeding, is_served: bool) -> bool:
     examples = sum(seed.is_example for seed in agreeing.values())
     if placed == 1 < len(matches) and not any(seed.is_linked for seed in agreeing.values()):
         return seeding.lone and seeding.is_first and examples >= min(2, seeding.examples)
+    # A list of related things has their names and little else.
+    if learned.wrapper.template.is_list and 2 * placed < len(matches) and not seeding.is_first:
+        return False
     values = [matches[n] for n in relation.others]
     is_named = bool(values) and all(match and dict(match.evidence).get("named as the column") for match in values)
     if seeding.lone:
-        return bool(examples or (agreeing and is_named))
+        is_stated = any(
+            seed.is_example and (row in seeding.lost or seed.could_be_from_here) for row, seed in agreeing.items()
+        )
+        return bool(is_stated or (agreeing and is_named))
     # A few rows from elsewhere are a poor guide to a site that differs from them. The next round has more.
     if seeding.is_first and seeding.has_rivals and len(agreeing) < len(learned.sample.seeds):
         return False
