@@ -30,6 +30,8 @@ _COUNTED: Final = re.compile(r"\d{3}")
 _STEP: Final = re.compile(r" > | ")
 _COMPARED_MEMBERS: Final = 20
 _COMPARED_ITEMS: Final = 6
+_FAR: Final = 600
+"""Elements."""
 _LONGEST_MEMBER: Final = 40
 """Characters. Longer parts between semicolons are likelier clauses than the members of a list."""
 
@@ -162,6 +164,8 @@ class Judge:
             "near the top": 0
             if self._sample.template.is_list
             else self._mean((n, 1 / (1 + items[n].page.position(holder(node)) / 300)) for n, node in nodes.items()),
+            "a key far below the heading": self._is_subject
+            and self._mean((n, _is_far_down(items[n].page, holder(node))) for n, node in nodes.items()),
             "in a heading": self._mean(
                 (n, holder(node).closest("h1, h2, h3, h4") is not None) for n, node in nodes.items()
             ),
@@ -191,6 +195,9 @@ class Judge:
         unseeded = [n for n in range(len(cells)) if n not in self._wanted]
         rests = self._rests(field, aligned, filled)
         seeds_rests = {rest for n, rest in rests.items() if n in self._wanted}
+        corroborated = self._mean(
+            (n, len(self._sources[n][typed_key(" ".join(cell))]) > 1) for n, cell in others.items()
+        )
         return {
             "fill": fill,
             "gaps": _any(self._mean((n, n not in own) for n in unseeded)),
@@ -206,9 +213,7 @@ class Judge:
             and self._mean(
                 (n, squash(cell[0]) in self._sample.items[n].page.once(headline)[0]) for n, cell in others.items()
             ),
-            "corroborated": self._mean(
-                (n, len(self._sources[n][typed_key(" ".join(cell))]) > 1) for n, cell in others.items()
-            ),
+            "corroborated": corroborated,
             "cut where no seed is": _any(self._mean((n, any(rest)) for n, rest in rests.items()))
             * (seeds_rests <= {("", "")}),
             "cuts off other things": _any(self._mean((n, rest not in seeds_rests) for n, rest in rests.items())),
@@ -225,6 +230,12 @@ class Judge:
         # A word that all the seeds have before the value is its label. Words that vary count only as words.
         is_label = len({before for n, (before, _) in rests.items() if n in self._wanted}) == 1
         return {n: (before if is_label else look(before[-1:]).shape, after) for n, (before, after) in rests.items()}
+
+
+def _is_far_down(page: Page, element: Element) -> bool:
+    """Where references and related things are."""
+    _, heading = page.once(headline)
+    return 0 < heading < page.position(element) - _FAR and element.closest("embedded-data") is None
 
 
 def _any(share: float) -> float:

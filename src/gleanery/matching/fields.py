@@ -9,7 +9,7 @@ from turbohtml import Text
 
 from gleanery.matching import features
 from gleanery.matching.columns import LONGER_NAME, Column, agreement
-from gleanery.matching.cuts import Source, cuts_to_try
+from gleanery.matching.cuts import NOTES, Source, cuts_to_try
 from gleanery.matching.features import Aligned, Judge
 from gleanery.matching.locators import locators_for
 from gleanery.matching.refinements import (
@@ -219,7 +219,7 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
         ]
         if is_foreign:
             # Any name that is cut short enough becomes a shorter form of the seed's.
-            near = 0 if cut.splits_a_name else _NEAR_ENOUGH
+            near = 0 if cut.splits_a_name or cut.omit not in ("", NOTES) else _NEAR_ENOUGH
             agreed = [near if LONGER_NAME <= a < 1 else a for a in agreed]
         if any(agreed):
             wrong = sum(bool(cell) and not a for cell, a in zip(cells, agreed, strict=True))

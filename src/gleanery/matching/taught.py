@@ -188,9 +188,12 @@ class Taught:
             **dict(zip(each[0], map(mean, zip(*(one.values() for one in each), strict=True)), strict=True)),
             **self._name_features(label, described.markup_words, described.outer_words),
             "same label or class": is_marked_alike,
-            "same declared property": role["of a declared thing"] and is_marked_alike,
+            "same declared property": role["of a declared thing"] and is_marked_alike and not self.is_key,
             "same declared property on a lone page": is_alone and role["of a declared thing"] and is_marked_alike,
-            "the declared thing's name": self.is_key and role["of a declared thing"] and field.locator.label == "name",
+            "a lone page's declared name": is_alone
+            and self.is_key
+            and role["of a declared thing"]
+            and field.locator.label == "name",
             "cut by shape": bool(field.cut.pattern),
             "first part": not field.cut.pattern and field != described.field,
             "fill": sum(map(bool, cells)) / len(cells),

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Final
 
-from gleanery.matching.columns import Relation, agreement
+from gleanery.matching.columns import Column, Relation, agreement
 from gleanery.miners.rows.sightings import Sighting
-from gleanery.templates.fields import Cells
+from gleanery.templates.fields import Cell, Cells
 from gleanery.text.keys import exact_key, typed_key
 from gleanery.text.sound import sound
 
@@ -44,9 +44,20 @@ def _fits(row: Group, sighting: Sighting, relation: Relation, ignored: tuple[int
     if row.cells == sighting.cells:
         return True
     compared = [n for n in relation.others if row.cells[n] and sighting.cells[n] and n not in ignored]
-    agreed = sum(bool(agreement(row.cells[n], sighting.cells[n], relation.columns[n])) for n in compared)
+    agreed = sum(_are_compatible(row.cells[n], sighting.cells[n], relation.columns[n]) for n in compared)
     is_elsewhere = bool(row.sightings) and all(other.page.site != sighting.page.site for other in row.sightings)
     return agreed == len(compared) or (is_elsewhere and agreed >= max(2, 2 * (len(compared) - agreed)))
+
+
+def _are_compatible(one: Cell, other: Cell, column: Column) -> bool:
+    """A site may follow a name with a remark: "Corve; the old town was Brill"."""
+    if agreement(one, other, column):
+        return True
+    return column.is_name and bool(agreement(_without_remarks(one), _without_remarks(other), column))
+
+
+def _without_remarks(cell: Cell) -> Cell:
+    return tuple(part.partition(" (")[0] for text in cell for part in text.split("; "))
 
 
 def _is_part(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
