@@ -13,6 +13,8 @@ from typing import Any
 from turbohtml import Document, Element
 from turbohtml.extract import MicrodataItem
 
+_FORMATTING = re.compile(r"</?(?:a|b|em|i|span|strong|u)(?: [^<>]*)?>")
+"""Tags that an editor left in a value."""
 MAX_NESTING = 12
 """A web application's state has its records some eight levels down."""
 
@@ -75,7 +77,7 @@ def _listed(value: Any) -> list[Any]:
 def _text(value: Any) -> str | None:
     """A plain value, or the name of an item that stands as a value."""
     if isinstance(value, str):
-        return value
+        return _FORMATTING.sub("", value) if "</" in value else value
     inner = _properties(value)
     value = next(iter(_listed(inner.get("name") or inner.get("@value"))), None) if inner else value
     return json.dumps(value) if isinstance(value, bool) else value if isinstance(value, str) else None

@@ -66,7 +66,7 @@ def cuts_to_try(sources: Sequence[Source], column: Column, attribute: str, delim
             )
             found += [listed]
             # Another site may have a longer form of the value, and more after it: "TV Series, 12 episodes".
-            if delimited and (mark := _REMARK.search(text.text, end)):
+            if mark := _REMARK.search(text.text, end):
                 found += [replace(base, right=mark[0], right_count=1)]
     if not column.pattern and not is_list and shown and (pattern := shape_pattern(shown)):
         found += (replace(base, pattern=pattern, pattern_count=count) for count in (1, -1, 2, 3))

@@ -235,7 +235,7 @@ class Judge:
 def _is_far_down(page: Page, element: Element) -> bool:
     """Where references and related things are."""
     _, heading = page.once(headline)
-    return 0 < heading < page.position(element) - _FAR and element.closest("embedded-data") is None
+    return heading < page.position(element) - _FAR and element.closest("embedded-data") is None
 
 
 def _any(share: float) -> float:

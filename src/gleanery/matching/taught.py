@@ -61,6 +61,11 @@ def _has_one_shape(text: str) -> bool:
     )
 
 
+def _has_dash(text: str) -> bool:
+    """As between a page's name and its site's."""
+    return re.search(r"[^\W\d]\W? [-–—|] [^\W\d]", text) is not None
+
+
 def _digits(text: str) -> float:
     return log(1 + sum(map(str.isdigit, text[:100])))
 
@@ -95,6 +100,7 @@ class Taught:
         # Words that most values have, and that are not the values themselves: "per night", "ISBN".
         is_varied = len(self.values) > 2
         self.wording = {t for t, n in self.tokens.items() if is_varied and n >= 0.6 * len(self.texts) and len(t) > 2}
+        self.dashes = mean(map(_has_dash, self.texts))
         self.meanings = Counter(map(_meaning, self.texts))
         self.role = {name: mean([role[name] for role in self.roles] or [0.5]) for name in _COMPARED_ROLES}
         self.digits = mean(map(_digits, self.texts or [""]))
@@ -145,6 +151,7 @@ class Taught:
             "has a date or amount that the column lacks": bool(meaning) and not self.meanings[meaning],
             "same words": mean([min(1, sqrt(4 * self.tokens.get(token, 0) / count)) for token in tokens]),
             "has the column's wording": min(1, len(self.wording & tokens) / min(2, len(self.wording) or 1)),
+            "has a title's dash or bar, unlike the column": _has_dash(text) and self.dashes < 0.5,
             "same values": squash(text) in self.values and not text.isdigit(),
             "as many digits": exp(-2 * abs(_digits(text) - self.digits)) * min(1, self.digits),
             "values have a word of the label": not tokens.isdisjoint(self.label_words),

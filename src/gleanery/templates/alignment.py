@@ -15,7 +15,7 @@ from turbohtml import Element, Node, Text
 
 from gleanery.page.attributes import IMAGE
 from gleanery.page.labels import has_colon, is_after_its_value, is_marked, label_key, own_texts, section
-from gleanery.page.view import Page, Span, holder
+from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.templates.cuts import Cut
 from gleanery.templates.fields import Cell, Field
 from gleanery.templates.items import Item
@@ -131,10 +131,19 @@ def _by_label(item: Item, texts: list[Text], constant: set[str], labels: dict[st
         if key and (key in constant or is_marked(text)) and holder(text).tag != "title" and not _is_emphasis(text):
             is_before = not is_after_its_value(page, text)
             span = page.once(section, text, is_before)
-            size = sum(len(node.text.strip()) for node in span)
+            size = _size(span)
             if span and item.holds(span[0]) and size < (_SECTION if is_before else _PHRASE):
                 labels.setdefault(key, " ".join(text.data.split()).strip(" :：-•"))
-                yield Locator(label=key, side="before" if is_before else "after", label_selector=tag_of(holder(text)))
+                locator = Locator(
+                    label=key, side="before" if is_before else "after", label_selector=tag_of(holder(text))
+                )
+                # A marked-up list is its members, without the headings and buttons between them.
+                is_list = is_before and len(members := item.select("li", span)) > 2 and 2 * _size(members) > size
+                yield replace(locator, selector="li", count="all") if is_list else locator
+
+
+def _size(nodes: Sequence[Node]) -> int:
+    return sum(len(text.data.strip()) for node in nodes for text in text_nodes(node))
 
 
 def _is_emphasis(text: Text) -> bool:

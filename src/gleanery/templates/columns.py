@@ -101,7 +101,7 @@ def _lists_or_members(fields: Sequence[AlignedField]) -> Iterator[AlignedField]:
     """Like elements are one column of lists if their number varies freely, as tags do, and else a column each."""
     lists = {}
     for one in fields:
-        if one.field.locator.count == "all":
+        if one.field.locator.count == "all" and not one.label:
             sizes = [len(cell) for cell in one.cells if cell]
             kinds = {look(text).kind for cell in one.cells for text in cell[:3]}
             is_list = len(set(sizes)) > 1 and sizes.count(max(set(sizes), key=sizes.count)) < MOST * len(sizes)
@@ -109,9 +109,8 @@ def _lists_or_members(fields: Sequence[AlignedField]) -> Iterator[AlignedField]:
                 lists[one.field.locator.selector] = one
     for one in fields:
         locator = one.field.locator
-        if lists.get(locator.selector) is one or (
-            locator.count != "all" and (locator.selector not in lists or locator.attribute or locator.label)
-        ):
+        is_single = locator.count != "all" and (locator.selector not in lists or locator.attribute)
+        if one.label or is_single or lists.get(locator.selector) is one:
             yield one
 
 

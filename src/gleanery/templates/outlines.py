@@ -147,7 +147,7 @@ def _describe(
         * (locator.count == "one"),
         "not the first match": locator.nth > 0,
         "members": min(1, mean(log(len(cell)) for *_, cell in filled) / 2),
-        "all matches": locator.count == "all",
+        "all matches": locator.count == "all" and not locator.label,
         "a link": element.closest("a") is not None,
         "labelled": bool(locator.label) and locator.side != "after" and not locator.embedded,
         "before a label": locator.side == "after",
