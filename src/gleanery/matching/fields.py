@@ -84,7 +84,8 @@ def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]
     found = [] if sample.template.is_list else _candidates(sample, position, column, plain=True)
     is_settled = found and (_is_convincing(found[0].features) or (not is_home and _is_likely(found[0].features)))
     if not is_settled and (is_home or sample.template.is_list or column.wordy or not found):
-        found = _candidates(sample, position, column, plain=False)
+        every = {one.field: one for one in (*found, *_candidates(sample, position, column, plain=False))}
+        found = sorted(every.values(), key=lambda candidate: -candidate.score)
     # With enough contrivance some field gives a few values by chance. Where they were copied from, it is no chance.
     return [one for one in found if is_home or (one.prior >= _LEAST_PRIOR and not _is_boilerplate(one))]
 
@@ -147,8 +148,9 @@ def _promising(
     if not any(tried and tried[0].features["spelled as the seeds"] >= _ALL_BUT_STRAYS for _, tried in groups):
         groups = [(locators, _trials(sample, position, column, locators[0], True)) for locators in alike.values()]
     best = max((tried[0].features["gives the seeds"] for _, tried in groups if tried), default=0)
-    # Where no field gives all the seeds, each may be a variant.
-    least = best - (0.2 if best > 0.99 else 0.5)
+    # Where no field gives all the seeds, each may be a variant. Another site may differ on some.
+    is_from_here = any(seed.is_from_here for seed in sample.seeds.values())
+    least = best - (0.2 if best > 0.99 and is_from_here else 0.5)
     ranked = []
     for locators, tried in groups:
         if tried and tried[0].features["gives the seeds"] >= least:
@@ -206,6 +208,8 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
         else {}
     )
     is_foreign = not any(seed.is_from_here for seed in sample.seeds.values())
+    if is_foreign and locator.label and 2 * len(found) >= max(4, len(filled)):
+        filled = found  # Another site need not state the value on all of its pages.
     if column.wordy and is_foreign and not any(position == seed.relation.anchor for seed in sample.seeds.values()):
         cuts = {cut: own for cut, own in cuts.items() if not cut.splits_a_name}
     for cut in sorted(cuts, key=lambda cut: -score(MODEL, cuts[cut]))[:_CUTS_TRIED]:

@@ -65,7 +65,7 @@ def locators_for(sample: Sample, column: int, plain: bool) -> list[Locator]:
         filled = sum(bool(seed.cells[column]) for seed in sample.seeds.values())
         likely = [place for place in likely if 2 * len(place[1]) >= filled or filled <= 3]
     if plain:
-        likely = [place for place in likely if promise(place)[:2] <= (-1, promise(likely[0])[1] + 1)]
+        likely = [(place, of_seed) for place, of_seed in likely if place[2] and 2 * len(of_seed) > most]
     for (_, _, is_inside), of_seed in likely[:_PLACES_TRIED]:
         # The seed with fewest occurrences here, and the one with most members, say most.
         fewest = min(of_seed, key=lambda n: len(of_seed[n]))
