@@ -44,6 +44,8 @@ class Aligned(NamedTuple):
     """How many nodes fit the locator, whatever their position. Counting stops soon after the one that it takes."""
     nodes: tuple[object, ...]
     """The same for locators that find the same."""
+    is_labelled: bool
+    """Whether a label says which field it is, whatever its markup in one item or another."""
 
 
 def of_locator(locator: Locator, column: Column, items: Iterable[Item]) -> Features:
@@ -137,6 +139,7 @@ class Judge:
         borrowed = {
             role: any(_has_role(items[n], role, nodes[n], usual) for n in typical)
             for role in set(roles.values()) - usual
+            if not aligned.is_labelled
         }
         inner = set().union(*(items[n].page.once(_inner_steps, aligned.spans[n][0]) for n in seeded))
         self._borrowed[aligned.nodes] = {n for n in others if borrowed.get(roles[n])}

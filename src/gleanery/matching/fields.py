@@ -187,7 +187,8 @@ def _align(sample: Sample, locator: Locator) -> Aligned:
         else:
             spans.append(locator.find(item))
             counts.append(len(spans[-1]) if locator.nth >= 0 else len(list(islice(locator.matches(item), 5))))
-    return Aligned(tuple(spans), tuple(counts), (locator.attribute, *map(tuple, spans)))
+    is_labelled = bool(locator.label) and locator.side == "before" and not locator.selector
+    return Aligned(tuple(spans), tuple(counts), (locator.attribute, is_labelled, *map(tuple, spans)), is_labelled)
 
 
 def _trials(sample: Sample, position: int, column: Column, locator: Locator, delimited: bool) -> list[_Trial]:
