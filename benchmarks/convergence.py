@@ -12,7 +12,7 @@ from pathlib import Path
 
 import gleanery
 from gleanery.miners.records.model import frequent
-from gleanery.miners.records.reading import outermost
+from gleanery.miners.records.reader import outermost
 
 
 def initial_labels(model: str) -> list[str]:

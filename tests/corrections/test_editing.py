@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gleanery import InputError
 from gleanery.corrections import correct, read, taught
-from gleanery.corrections.naming import Names
+from gleanery.corrections.selectors import Names
 from gleanery.results import Evidence, Findings, Row
 from gleanery.tabular import Table
 

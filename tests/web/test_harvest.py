@@ -4,7 +4,7 @@ import pytest
 from web.loopback import Answer, page, paths
 
 from gleanery import Corpus, GleaneryError, InputError, UsageError
-from gleanery.api.steering import Steering
+from gleanery.api.user_settings import UserSettings
 from gleanery.results import Evidence, Findings, Query, Row
 from gleanery.sources.web import client
 from gleanery.sources.web.engines import mediawiki
@@ -22,7 +22,7 @@ def numbers(shards, executor):
 
 
 def ask(corpus, miner=numbers, **options):
-    return Corpus(corpus, workers=1)._ask(miner, Steering([], None, (), ()), [], {"delay": 0, **options})
+    return Corpus(corpus, workers=1)._ask(miner, UserSettings([], None, (), ()), [], {"delay": 0, **options})
 
 
 @pytest.fixture
@@ -151,6 +151,6 @@ def test_records_stops_asking_after_seven_searches_with_few_records(monkeypatch,
         asking.extend(bool(findings.queries) for findings in rounds)
         return rounds[-1]
 
-    monkeypatch.setattr("gleanery.api.asking.ask", search_in_vain)
+    monkeypatch.setattr("gleanery.api.questions.ask", search_in_vain)
     assert len(Corpus("unused").records(["Born", "Height", "Town"])) == 1
     assert asking == [True] * 7 + [False]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Unpack
 
 from msgspec.structs import replace
 
-from gleanery.api import arguments, asking, inventory, patterns
-from gleanery.api.steering import Steering
+from gleanery.api import arguments, inventory, patterns, questions
+from gleanery.api.user_settings import UserSettings
 from gleanery.corpus.batch import Use
 from gleanery.corpus.shard import Shard
 from gleanery.corpus.store import Tally
@@ -89,10 +89,10 @@ class Corpus:
         """
         from gleanery.miners.rows import mine
 
-        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
-        table = None if examples is None else steering.teach(examples, key)
+        settings = UserSettings(arguments.wrong_tables(wrong), corrections, include, exclude)
+        table = None if examples is None else settings.teach(examples, key)
         question = arguments.rows_question(table, key, value_patterns, method, min_confidence, alike, pick)
-        return self._ask(partial(mine, question), steering, [table], search, ("rows", save_patterns), columns, typed)
+        return self._ask(partial(mine, question), settings, [table], search, ("rows", save_patterns), columns, typed)
 
     def names(
         self,
@@ -115,9 +115,9 @@ class Corpus:
         from gleanery.miners.names import Question, mine
 
         arguments.check(method, min_confidence)
-        steering = Steering(arguments.wrong_names(wrong), corrections, include, exclude)
+        settings = UserSettings(arguments.wrong_names(wrong), corrections, include, exclude)
         question = Question(type, arguments.several(like), method, min_confidence, preset)
-        return self._ask(partial(mine, question), steering, [], search)
+        return self._ask(partial(mine, question), settings, [], search)
 
     def records(
         self,
@@ -144,7 +144,7 @@ class Corpus:
         from gleanery.miners.records import Question, mine
 
         arguments.check(method, min_confidence)
-        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
+        settings = UserSettings(arguments.wrong_tables(wrong), corrections, include, exclude)
         question = Question(arguments.several(labels), type, method, min_confidence, alike=alike)
         counts: list[int] = []
 
@@ -154,7 +154,7 @@ class Corpus:
             counts.append(len(findings.rows))
             return findings
 
-        return self._ask(miner, steering, [], search, ("records", save_patterns), columns, typed, min_fill)
+        return self._ask(miner, settings, [], search, ("records", save_patterns), columns, typed, min_fill)
 
     def table(
         self,
@@ -185,13 +185,13 @@ class Corpus:
         from gleanery.table import Question, mine
 
         arguments.check(min_confidence=min_confidence)
-        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
-        table, edited = None if examples is None else steering.teach(examples, key), arguments.loaded_schema(schema)
+        settings = UserSettings(arguments.wrong_tables(wrong), corrections, include, exclude)
+        table, edited = None if examples is None else settings.teach(examples, key), arguments.loaded_schema(schema)
         rows = None if table is None else arguments.rows_question(table, key, None, "default", min_confidence, alike)
-        decided, revise = arguments.decisions(edited), steering.revise()
+        decided, revise = arguments.decisions(edited), settings.revise()
         question = Question(rows, type, arguments.several(labels), decided, min_confidence, merge, revise, alike)
         saving: _Saving = ("table", save_patterns)
-        return self._ask(partial(mine, question), steering, [table, edited], search, saving, columns, typed, min_fill)
+        return self._ask(partial(mine, question), settings, [table, edited], search, saving, columns, typed, min_fill)
 
     def apply(
         self,
@@ -209,19 +209,19 @@ class Corpus:
     ) -> Result:
         """Run saved patterns on these pages. The result's `warnings` name each field that moved or was lost."""
         arguments.check(min_confidence=min_confidence)
-        steering = Steering(arguments.wrong_tables(wrong), corrections, include, exclude)
+        settings = UserSettings(arguments.wrong_tables(wrong), corrections, include, exclude)
         saved = patterns.read(Path(patterns_file))
-        steering.saved_lists = saved.lists
-        revise = steering.revise() if saved.job == "table" else None
+        settings.saved_lists = saved.lists
+        revise = settings.revise() if saved.job == "table" else None
         miner = partial(patterns.apply, saved, min_confidence, merge=merge, revise=revise)
         return self._ask(
-            miner, steering, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill, use="applying"
+            miner, settings, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill, use="applying"
         )
 
     def _ask(
         self,
-        miner: asking.Miner,
-        steering: Steering,
+        miner: questions.Miner,
+        settings: UserSettings,
         inputs: list[object],
         search: SearchOptions,
         saving: _Saving | None = None,
@@ -233,23 +233,25 @@ class Corpus:
         from gleanery.api import summary
 
         arguments.check(min_fill=min_fill)
-        inputs = [self.path, *inputs, *steering.inputs]
+        inputs = [self.path, *inputs, *settings.inputs]
         job, file = saving or ("rows", None)
         learned: list[patterns.PatternFile] = []
         if file:
             check_output(Path(file), inputs, (".json",))
 
         def learning(shards: list[Shard], executor: Executor) -> Findings:
-            shards, notes = steering.scope.narrow(shards)
+            shards, notes = settings.scope.narrow(shards)
             findings = miner(shards, executor)
             learned[:] = [patterns.describe(job, findings, shards, executor)] if file else []
             warnings = [*findings.warnings, *summary.block_pages(findings, shards)]
             return replace(findings, summary=[*notes, *findings.summary], warnings=warnings)
 
         with self._executor() as executor:
-            findings = arguments.with_notes(asking.ask(self.path, learning, executor, Searching(**search), use), inputs)
-        findings, uncorrected = steering.correct(findings), findings
+            findings = arguments.with_notes(
+                questions.ask(self.path, learning, executor, Searching(**search), use), inputs
+            )
+        findings, uncorrected = settings.correct(findings), findings
         if file:
-            write_json(Path(file), replace(learned[0], lists=steering.lists(uncorrected)))
+            write_json(Path(file), replace(learned[0], lists=settings.lists(uncorrected)))
         picked = summary.led_by_result(arguments.pick(findings, arguments.several(columns), min_fill))
-        return Result(picked, typed=typed, inputs=inputs, origin=Origin(findings, steering.key))
+        return Result(picked, typed=typed, inputs=inputs, origin=Origin(findings, settings.key))

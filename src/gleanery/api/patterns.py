@@ -20,7 +20,7 @@ from gleanery.spool import Spool
 from gleanery.text.wording import counted, listed
 
 if TYPE_CHECKING:
-    from gleanery.table.revising import Revise
+    from gleanery.table.revision import Revise
 
 type Job = Literal["rows", "records", "table"]
 

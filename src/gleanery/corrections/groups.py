@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Final
 
-from gleanery.corrections.matching import Columns, Matcher
 from gleanery.corrections.model import Selector
+from gleanery.corrections.named_rows import Columns, Matcher
 from gleanery.results import Findings, Row
 
 MARKS: Final = 2

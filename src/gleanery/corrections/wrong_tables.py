@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from gleanery.corrections.matching import Columns
 from gleanery.corrections.model import PAGE, Selector, Wrong
+from gleanery.corrections.named_rows import Columns
 from gleanery.errors import InputError
 from gleanery.results import Findings
 from gleanery.tabular import Table

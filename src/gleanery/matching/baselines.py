@@ -76,7 +76,7 @@ def _shares(kinds: tuple[tuple[str, float], ...]) -> dict[str, float]:
     return {kind: weight / sum(weight for _, weight in kinds) for kind, weight in kinds}
 
 
-class Traits(Struct, frozen=True):
+class FieldSummary(Struct, frozen=True):
     """What tells one field from an item's others."""
 
     values: Values
@@ -148,8 +148,8 @@ class Baseline(Struct, frozen=True):
     """What a wrapper read on a sample of its pages."""
 
     layout: Layout
-    columns: tuple[Traits | None, ...]
-    others: tuple[Traits, ...]
+    columns: tuple[FieldSummary | None, ...]
+    others: tuple[FieldSummary, ...]
     """The fields that are no column. When a column's field is gone, these are what it could be mistaken for."""
     share: float
     """Of its sites' pages, those that it read."""
@@ -184,8 +184,8 @@ def baseline_of(wrapper: Wrapper, items: Sequence[Item], share: float) -> Baseli
 
     return Baseline(
         layout,
-        tuple(Traits.of(column, items) if column and any(column.cells) else None for column in columns),
-        tuple(Traits.of(field, items) for field in sorted(others, key=distance)[:_OTHER_FIELDS]),
+        tuple(FieldSummary.of(column, items) if column and any(column.cells) else None for column in columns),
+        tuple(FieldSummary.of(field, items) for field in sorted(others, key=distance)[:_OTHER_FIELDS]),
         round(share, 2),
     )
 

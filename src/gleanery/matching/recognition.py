@@ -15,7 +15,7 @@ from typing import Final, NamedTuple, cast
 from msgspec.structs import replace
 from turbohtml import Element
 
-from gleanery.matching.baselines import TELLING, Baseline, Layout, Traits, read_match, sampled
+from gleanery.matching.baselines import TELLING, Baseline, FieldSummary, Layout, read_match, sampled
 from gleanery.page.view import holder
 from gleanery.scores import Features, score
 from gleanery.templates.alignment import AlignedField, align, read_field
@@ -172,7 +172,7 @@ class Comparison:
         return _is_counted(aligned.field) or len(list(islice(locator.matches(self.items[aligned.first]), 2))) > 1
 
     def _features(self, column: int, aligned: AlignedField, origin: str) -> Features:
-        baseline, now = self.baseline, Traits.of(aligned, self.items)
+        baseline, now = self.baseline, FieldSummary.of(aligned, self.items)
         then = baseline.columns[column]
         assert then
         saved = cast(Match, self.wrapper.matches[column]).fields[0]
@@ -227,11 +227,11 @@ def _is_counted(field: Field) -> bool:
     return field.locator.nth != 0 or field.locator.column is not None or ":nth" in field.locator.selector
 
 
-def _place(traits: Traits) -> tuple[object, ...]:
-    return traits.tag, traits.marks, traits.label
+def _place(summary: FieldSummary) -> tuple[object, ...]:
+    return summary.tag, summary.marks, summary.label
 
 
-def _place_likeness(then: Traits, now: Traits) -> dict[str, float]:
+def _place_likeness(then: FieldSummary, now: FieldSummary) -> dict[str, float]:
     def shared(one: frozenset[str], other: frozenset[str]) -> float:
         return overlap(one, other) if one else 0
 

@@ -1,8 +1,8 @@
 """`table`: one row for each thing, with every fact that any site states.
 
 The miners feed each other. `names` and `rows` find the pages about the things, those pages teach `records` the
-labels, the labels find more records, and `schema` joins them into columns. Linking makes the rows (`merging`), and a
-vote settles each cell (`voting`).
+labels, the labels find more records, and `schema` joins them into columns. Linking makes the rows (`merged_rows`),
+and a vote settles each cell (`voting`).
 """
 
 from collections import Counter
@@ -23,7 +23,7 @@ from gleanery.results import MIN_CONFIDENCE, Findings, Pattern, Row, members
 from gleanery.spool import Spool
 from gleanery.table import list_fields
 from gleanery.table.assembly import layout_of
-from gleanery.table.revising import Revise, revised_table
+from gleanery.table.revision import Revise, revised_table
 from gleanery.table.statements import statements_of
 
 __all__ = ["Question", "apply", "mine"]

@@ -15,7 +15,7 @@ from gleanery.results import Findings, Method, Pattern, Row, cell, members
 from gleanery.spool import Spool, mapped
 from gleanery.table.columns import split_by_number
 from gleanery.table.list_fields import ListFields
-from gleanery.table.merging import Thing, merged_rows, things_of, unmerged
+from gleanery.table.merged_rows import Thing, merged_rows, things_of, unmerged
 from gleanery.table.statements import Mention, Statement, users_columns
 from gleanery.table.voting import Election
 from gleanery.text.keys import typed_key

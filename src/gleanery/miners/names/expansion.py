@@ -12,7 +12,7 @@ from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
 from gleanery.layout.lines import COLUMNS
 from gleanery.layout.lists import Kind, kind_of
-from gleanery.layout.reading import flagged
+from gleanery.layout.visible_nodes import flagged
 from gleanery.miners.names import chinese, layout_cues, repairs, spans
 from gleanery.miners.names.candidates import Collection, Mention, Trigger
 from gleanery.miners.names.name_reader import NameReader, is_varied

@@ -2,9 +2,9 @@
 
 After section 4 of Yao, Yu, Shou & Li, "Towards a Global Schema for Web Entities" (2008). Each round finds the pages
 that hold the model's labels (`survey`), takes the boxes of a sample of each site (`candidates`), chooses those with the
-page's own facts (`qualifying`), makes a rule of them (`learning`), reads the site (`reading`) and adds the frequent
+page's own facts (`main_boxes`), makes a rule of them (`learner`), reads the site (`reader`) and adds the frequent
 labels to the `model`. The default method also learns from a site's template, and lets a site with other labels join
-(`joining`).
+(`other_sites`).
 """
 
 from gleanery.miners.records.loop import apply, mine

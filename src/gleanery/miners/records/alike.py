@@ -11,13 +11,13 @@ from typing import Final
 from gleanery.matching import likeness
 from gleanery.matching.columns import describe
 from gleanery.miners.records.candidates import MIN_PAGES
-from gleanery.miners.records.joining import facts_of
-from gleanery.miners.records.learning import Sample, parsed
+from gleanery.miners.records.learner import Sample, parsed
+from gleanery.miners.records.other_sites import facts_of
 from gleanery.miners.records.progress import PageRef, Progress
 from gleanery.miners.records.question import Question
-from gleanery.miners.records.reading import NAME, Reader
+from gleanery.miners.records.reader import NAME, Reader
 from gleanery.miners.records.rules import rule_of
-from gleanery.miners.records.sampling import batches, samples_of
+from gleanery.miners.records.sampler import batches, samples_of
 from gleanery.page.pairs import loose_key
 from gleanery.page.view import Page
 from gleanery.results import MIN_CONFIDENCE, Pattern, members

@@ -10,12 +10,12 @@ from msgspec import structs
 from gleanery.corpus.shard import Shard
 from gleanery.miners.records import model as models
 from gleanery.miners.records import report
-from gleanery.miners.records.learning import Learned, Sample, learn
+from gleanery.miners.records.learner import Learned, Sample, learn
 from gleanery.miners.records.model import Model
 from gleanery.miners.records.progress import Found, Progress
 from gleanery.miners.records.question import Question
 from gleanery.miners.records.rules import JOB, pattern_of, rule_of
-from gleanery.miners.records.sampling import TRIES, Sampler, batches
+from gleanery.miners.records.sampler import TRIES, Sampler, batches
 from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE, Findings, Pattern
 

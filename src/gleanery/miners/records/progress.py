@@ -8,7 +8,7 @@ from typing import Final
 from msgspec import Struct, structs
 
 from gleanery.corpus.shard import Shard
-from gleanery.miners.records.reading import NAME, Stated, read_shard
+from gleanery.miners.records.reader import NAME, Stated, read_shard
 from gleanery.parallel import Executor
 from gleanery.results import Evidence, Pattern, Row
 from gleanery.spool import Spool, mapped

@@ -7,7 +7,7 @@ from typing import Final
 from gleanery.miners.records.model import initial
 from gleanery.miners.records.progress import Found, Progress
 from gleanery.miners.records.question import Question
-from gleanery.miners.records.reading import NAME
+from gleanery.miners.records.reader import NAME
 from gleanery.results import Findings, Query
 from gleanery.text.wording import listed
 

@@ -35,7 +35,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
     parts: tuple[Part, ...]
     names: tuple[str, ...] = ()
-    """Where a record's name is, best first, as in `naming`."""
+    """Where a record's name is, best first, as in `record_names`."""
     omit: str = ""
     """CSS for elements that are no part of a value."""
     given: tuple[tuple[str, ...], ...] = ()

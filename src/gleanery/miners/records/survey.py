@@ -9,9 +9,9 @@ from msgspec import Struct
 from gleanery.corpus.nodes import Gap
 from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
-from gleanery.layout.reading import flagged
+from gleanery.layout.visible_nodes import flagged
 from gleanery.miners.records.model import QUERY_SIZE, Model, least_labels
-from gleanery.miners.records.naming import MAX_NAME, slug, spellings, title_parts
+from gleanery.miners.records.record_names import MAX_NAME, slug, spellings, title_parts
 from gleanery.page.labels import label_pieces
 from gleanery.page.pairs import LONGEST_FELLOW, loose_key, text_key
 

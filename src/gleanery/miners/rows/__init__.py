@@ -75,7 +75,7 @@ def _from_examples(question: Question, shards: Sequence[Shard], executor: Execut
     run = Loop(relation, [row for row in examples if row[relation.anchor]], shards, executor)
     is_paper = question.method == "paper"
     going = run.paper_round() if is_paper else run.round()
-    first = [s.cells for s in run.sightings[:REKEY_ROWS] if s.pattern == run.sightings[0].pattern]
+    first = [s.cells for s in run.extractions[:REKEY_ROWS] if s.pattern == run.extractions[0].pattern]
     if not question.key and (better := rekey(relation, first)) is not relation:
         if better.anchor == relation.anchor:
             run.use_key(better)
@@ -95,7 +95,7 @@ def _queries(run: Loop) -> list[Query]:
     A row leads to its pages on other sites, and a value to the other rows that have it.
     """
     found = [row for row in run.fusion.rows[: 10 * MAX_QUERIES] if row.example is None and row.confidence >= TRUSTED]
-    found.sort(key=lambda row: len({sighting.page.site for sighting in row.sightings}))
+    found.sort(key=lambda row: len({extraction.page.site for extraction in row.extractions}))
     worded = [n for n in (run.relation.anchor, *run.relation.others) if not run.relation.columns[n].address]
     examples, rows = (
         [tuple(cells[n][0] for n in worded if cells[n])[:2] for cells in some[:MAX_QUERIES]]
@@ -103,7 +103,11 @@ def _queries(run: Loop) -> list[Query]:
     )
     named = [n for n in worded[1:] if run.relation.columns[n].wordy][:1]
     values = Counter(
-        (text,) for row in run.fusion.rows[: 10 * MAX_QUERIES] for n in named for text in row.cells[n] if row.sightings
+        (text,)
+        for row in run.fusion.rows[: 10 * MAX_QUERIES]
+        for n in named
+        for text in row.cells[n]
+        if row.extractions
     )
     in_turn = chain.from_iterable(zip_longest((value for value, _ in values.most_common(MAX_QUERIES)), rows))
     return [Query(phrases) for phrases in chain(examples, in_turn) if phrases]

@@ -88,7 +88,7 @@ def _teaching(
     run: Loop, teachers: Sequence[tuple[str, Wrapper]]
 ) -> Iterator[tuple[dict[int, Shard], SiteSample, Wrapper]]:
     for name, wrapper in teachers:
-        ids = [s.page.id for s in run.sightings if s.pattern == name and s.confidence >= MIN_CONFIDENCE][: 50 * PAGES]
+        ids = [s.page.id for s in run.extractions if s.pattern == name and s.confidence >= MIN_CONFIDENCE][: 50 * PAGES]
         pages = mentions.spread(run.pages.filter(pl.col("id").is_in(ids)).select("shard", "page").rows(), PAGES)
         yield {n: run.shards[n] for n, _ in pages}, SiteSample(run.origins[name].site, pages, []), wrapper
 

@@ -12,9 +12,9 @@ from rapidfuzz import fuzz, process
 from gleanery.corpus.page import host
 from gleanery.corpus.shard import Shard
 from gleanery.matching.columns import agreement
+from gleanery.miners.rows.extractions import Extraction
 from gleanery.miners.rows.loop import Loop
 from gleanery.miners.rows.mentions import SiteSample
-from gleanery.miners.rows.sightings import Sighting
 from gleanery.miners.rows.tasks import load
 from gleanery.results import MIN_CONFIDENCE, Notice
 from gleanery.templates.fields import Cells, Field
@@ -49,12 +49,12 @@ def warnings(run: Loop) -> Iterator[Notice]:
     """All that looks wrong."""
     yield from _lost_examples(run)
     yield from _changed_examples(run)
-    of_site: dict[str, list[Sighting]] = defaultdict(list)
-    for sighting in (s for row in run.fusion.rows if row.confidence >= MIN_CONFIDENCE for s in row.sightings):
-        of_site[run.families[sighting.page.site]].append(sighting)
-    for site, sightings in sorted(of_site.items()) if run.examples else ():
-        yield from _columns(run, site, sightings[:: 1 + len(sightings) // _SAMPLED])
-    yield from _missed_items(run, {site: len(sightings) for site, sightings in of_site.items()})
+    of_site: dict[str, list[Extraction]] = defaultdict(list)
+    for extraction in (s for row in run.fusion.rows if row.confidence >= MIN_CONFIDENCE for s in row.extractions):
+        of_site[run.families[extraction.page.site]].append(extraction)
+    for site, extractions in sorted(of_site.items()) if run.examples else ():
+        yield from _columns(run, site, extractions[:: 1 + len(extractions) // _SAMPLED])
+    yield from _missed_items(run, {site: len(extractions) for site, extractions in of_site.items()})
     yield from _doubtful_columns(run)
 
 
@@ -67,8 +67,8 @@ def _shown(example: Cells) -> str:
 
 
 def _lost_examples(run: Loop) -> Iterator[Notice]:
-    found = {row.example for row in run.fusion.rows if row.sightings}
-    keyed = {run.relation.identify(row.cells) for row in run.fusion.rows if row.sightings and row.example is None}
+    found = {row.example for row in run.fusion.rows if row.extractions}
+    keyed = {run.relation.identify(row.cells) for row in run.fusion.rows if row.extractions and row.example is None}
     lost = [row for n, row in enumerate(run.examples) if n not in found and run.relation.identify(row) not in keyed]
     wanted = [text for example in lost[:MAX_EXAMPLES] for text in map(" ".join, example) if text]
     nearest: dict[str, tuple[float, str, str]] = {}
@@ -109,28 +109,28 @@ def _lost_examples(run: Loop) -> Iterator[Notice]:
 def _changed_examples(run: Loop) -> Iterator[Notice]:
     """An example's own row has another value than the user gave."""
     keys = {run.relation.identify(example) for example in run.examples[:MAX_EXAMPLES]}
-    rows = [row for row in run.fusion.rows if row.sightings and run.relation.identify(row.cells) in keys]
+    rows = [row for row in run.fusion.rows if row.extractions and run.relation.identify(row.cells) in keys]
     for n, example in enumerate(run.examples[:MAX_EXAMPLES]):
         same_key = [row for row in rows if run.relation.identify(row.cells) == run.relation.identify(example)]
         own = next((row for row in same_key if row.example == n), same_key[0] if same_key else None)
         if own is None:
             continue
         for c, column in enumerate(run.relation.columns):
-            cells = [sighting.cells[c] for sighting in own.sightings if sighting.cells[c]]
-            is_placed = any(sighting.cells[c] for row in rows for sighting in row.sightings)
+            cells = [extraction.cells[c] for extraction in own.extractions if extraction.cells[c]]
+            is_placed = any(extraction.cells[c] for row in rows for extraction in row.extractions)
             if example[c] and is_placed and not any(agreement(cell, example[c], column) > 0.7 for cell in cells):
-                page, got = own.sightings[0].page, _quoted("; ".join(cells[0])) if cells else "nothing"
+                page, got = own.extractions[0].page, _quoted("; ".join(cells[0])) if cells else "nothing"
                 problem = f"the example {_shown(example)} came back with {got} as its {column.name}"
                 yield Notice(
                     "example differs", problem, "Copy the value as the page has it", page.site, column.name, page.url
                 )
 
 
-def _columns(run: Loop, site: str, sightings: Sequence[Sighting]) -> Iterator[Notice]:
+def _columns(run: Loop, site: str, extractions: Sequence[Extraction]) -> Iterator[Notice]:
     for n, column in enumerate(run.relation.columns):
         given = [example[n] for example in run.examples if example[n]]
-        lacking = [sighting for sighting in sightings if not sighting.cells[n]]
-        fill = 1 - len(lacking) / len(sightings)
+        lacking = [extraction for extraction in extractions if not extraction.cells[n]]
+        fill = 1 - len(lacking) / len(extractions)
         if fill < EMPTIER * len(given) / len(run.examples):
             state = (
                 f"is filled in only {fill:.0%} of the rows"
@@ -146,8 +146,10 @@ def _columns(run: Loop, site: str, sightings: Sequence[Sighting]) -> Iterator[No
                 column.name,
                 lacking[0].page.url,
             )
-        filled = [sighting for sighting in sightings if sighting.cells[n]]
-        if unlike := _unlike([text for cell in given for text in cell], [sighting.cells[n][0] for sighting in filled]):
+        filled = [extraction for extraction in extractions if extraction.cells[n]]
+        if unlike := _unlike(
+            [text for cell in given for text in cell], [extraction.cells[n][0] for extraction in filled]
+        ):
             first = filled[unlike[0]]
             share, text = len(unlike) / len(filled), _quoted(first.cells[n][0])
             problem = f"on {site}, {share:.0%} of the column {column.name} is unlike the examples, as {text} is"
@@ -184,15 +186,17 @@ def _unlike(examples: Sequence[str], texts: Sequence[str]) -> list[int]:
 def _missed_items(run: Loop, read: dict[str, int]) -> Iterator[Notice]:
     """Items of a list that are built like its rows, and lack the key or are too unsure."""
     kept = {run.relation.identify(row.cells) for row in run.fusion.rows if row.confidence >= MIN_CONFIDENCE}
-    missed: dict[str, dict[Cells, Sighting]] = defaultdict(dict)
-    for sighting in (sighting for sighting in run.sightings if sighting.is_listed):
-        if not sighting.cells[run.relation.anchor]:
-            is_missed = sighting.confidence >= MIN_CONFIDENCE
+    missed: dict[str, dict[Cells, Extraction]] = defaultdict(dict)
+    for extraction in (extraction for extraction in run.extractions if extraction.is_listed):
+        if not extraction.cells[run.relation.anchor]:
+            is_missed = extraction.confidence >= MIN_CONFIDENCE
         else:
-            is_near = sighting.confidence > MIN_CONFIDENCE / 2 or (all(sighting.cells) and len(sighting.cells) > 1)
-            is_missed = is_near and run.relation.identify(sighting.cells) not in kept
+            is_near = extraction.confidence > MIN_CONFIDENCE / 2 or (
+                all(extraction.cells) and len(extraction.cells) > 1
+            )
+            is_missed = is_near and run.relation.identify(extraction.cells) not in kept
         if is_missed:
-            missed[run.families[sighting.page.site]].setdefault(sighting.cells, sighting)
+            missed[run.families[extraction.page.site]].setdefault(extraction.cells, extraction)
     for site, own in sorted(missed.items()):
         if len(own) > NOTABLE * read.get(site, 0):
             first = next(iter(own.values()))
@@ -215,9 +219,9 @@ def _doubtful_columns(run: Loop) -> Iterator[Notice]:
     """Columns for which the examples fit two fields nearly as well, and the choice between them matters."""
     wrappers = {name: rule for name, rule in run.rules.items() if isinstance(rule, Wrapper) and _close_rivals(rule)}
     pages: dict[str, dict[str, None]] = defaultdict(dict)
-    for sighting in run.sightings if wrappers else ():
-        if sighting.pattern in wrappers and len(pages[sighting.pattern]) < _DOUBTED_PAGES:
-            pages[sighting.pattern][sighting.page.id] = None
+    for extraction in run.extractions if wrappers else ():
+        if extraction.pattern in wrappers and len(pages[extraction.pattern]) < _DOUBTED_PAGES:
+            pages[extraction.pattern][extraction.page.id] = None
     samples = (
         SiteSample("", run.pages.filter(pl.col("id").is_in(list(own)))["shard", "page"].rows(), [])
         for own in pages.values()

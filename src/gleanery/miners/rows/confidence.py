@@ -1,4 +1,4 @@
-"""From sightings to rows, and the confidence of rows and patterns.
+"""From extractions to rows, and the confidence of rows and patterns.
 
 After Snowball: a pattern's agreement is the share of its rows, of those whose key is known from elsewhere, that agree.
 A row's confidence combines its patterns' as independent evidence.
@@ -10,8 +10,8 @@ from math import prod
 from typing import Final, NamedTuple
 
 from gleanery.matching.columns import Relation
+from gleanery.miners.rows.extractions import Extraction
 from gleanery.miners.rows.groups import Group, join, join_foreign
-from gleanery.miners.rows.sightings import Sighting
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.fields import Cell, Cells
 from gleanery.text.keys import typed_key
@@ -44,22 +44,22 @@ class Fusion(NamedTuple):
 
 
 def fuse(
-    sightings: Iterable[Sighting], relation: Relation, origins: Mapping[str, Origin], examples: Sequence[Cells] = ()
+    extractions: Iterable[Extraction], relation: Relation, origins: Mapping[str, Origin], examples: Sequence[Cells] = ()
 ) -> Fusion:
-    """Group the sightings into rows, and weigh both."""
+    """Group the extractions into rows, and weigh both."""
     by_key: dict[str, list[Group]] = defaultdict(list)
     for n, example in enumerate(examples):
         by_key[relation.identify(example)].append(Group(example, n))
     foreign = []
     # Sure and full rows first, so that one with a gap finds them, and cannot bridge two.
-    for sighting in sorted(sightings, key=lambda one: (one.confidence < MIN_CONFIDENCE, one.cells.count(()))):
-        if origins[sighting.pattern].foreign:
-            foreign.append(sighting)
-        elif sighting.confidence >= MIN_CONFIDENCE or any(sighting.cells[n] for n in relation.others):
-            join(by_key[relation.identify(sighting.cells)], sighting, relation)
-        elif not (namesakes := by_key[relation.identify(sighting.cells)]):
+    for extraction in sorted(extractions, key=lambda one: (one.confidence < MIN_CONFIDENCE, one.cells.count(()))):
+        if origins[extraction.pattern].foreign:
+            foreign.append(extraction)
+        elif extraction.confidence >= MIN_CONFIDENCE or any(extraction.cells[n] for n in relation.others):
+            join(by_key[relation.identify(extraction.cells)], extraction, relation)
+        elif not (namesakes := by_key[relation.identify(extraction.cells)]):
             # A doubtful key with no value is no evidence for a row that others state.
-            join(namesakes, sighting, relation)
+            join(namesakes, extraction, relation)
     join_foreign(by_key, foreign, relation, {name: origin.foreign for name, origin in origins.items()})
     groups = [namesakes for namesakes in by_key.values() if namesakes]
     agreeing, against = _tally(groups, origins, relation)
@@ -91,9 +91,9 @@ def _tally(
         return 1 - prod(max(0, counts[n, row.cells[n]] - 1) / len(sample) for n in filled) if filled else 1
 
     for namesakes in groups:
-        if len(namesakes) == 1 and len(namesakes[0].sightings) == 1 and namesakes[0].example is None:
+        if len(namesakes) == 1 and len(namesakes[0].extractions) == 1 and namesakes[0].example is None:
             continue
-        readers = [{s.pattern for s in row.sightings if s.confidence >= MIN_CONFIDENCE} for row in namesakes]
+        readers = [{s.pattern for s in row.extractions if s.confidence >= MIN_CONFIDENCE} for row in namesakes]
         for pattern in set().union(*readers):
             own = [(row, names) for row, names in zip(namesakes, readers, strict=True) if pattern in names]
             if confirmed := sum(
@@ -105,7 +105,7 @@ def _tally(
                 weight = EXAMPLE_WEIGHT if any(row.example is not None for row, _ in own) else surprise(own[0][0])
                 agreeing[pattern] += weight * share
                 against[pattern] += weight * (1 - share)
-            elif any(all(s.cells) for row, _ in own for s in row.sightings) and any(
+            elif any(all(s.cells) for row, _ in own for s in row.extractions) and any(
                 row.example is not None or any(origins[name].round <= origins[pattern].round for name in names)
                 for row, names in zip(namesakes, readers, strict=True)
                 if pattern not in names
@@ -116,14 +116,14 @@ def _tally(
 
 def _weigh_rows(namesakes: list[Group], confidences: Mapping[str, float], origins: Mapping[str, Origin]) -> None:
     for row in namesakes:
-        if len(row.sightings) == 1:
-            [only] = row.sightings
+        if len(row.extractions) == 1:
+            [only] = row.extractions
             is_row = only.confidence * confidences[only.pattern]
             row.cells, row.confidence = only.cells, _confidence(is_row, is_row * only.accuracy)
-        elif row.sightings:
-            surest = {s.pattern: s for s in sorted(row.sightings, key=lambda s: s.confidence * s.accuracy)}
+        elif row.extractions:
+            surest = {s.pattern: s for s in sorted(row.extractions, key=lambda s: s.confidence * s.accuracy)}
             each = [(s.confidence * confidences[name], s.accuracy) for name, s in sorted(surest.items())]
-            row.cells = _best_cells(row.sightings, confidences, origins)
+            row.cells = _best_cells(row.extractions, confidences, origins)
             row.confidence = _confidence(1 - prod(1 - p for p, _ in each), 1 - prod(1 - p * right for p, right in each))
         if row.example is not None:
             row.confidence = 1.0
@@ -142,12 +142,14 @@ def _confidence(is_row: float, is_right: float) -> float:
     return max(is_right, min(is_row, MIN_CONFIDENCE))
 
 
-def _best_cells(sightings: list[Sighting], confidences: Mapping[str, float], origins: Mapping[str, Origin]) -> Cells:
+def _best_cells(
+    extractions: list[Extraction], confidences: Mapping[str, float], origins: Mapping[str, Origin]
+) -> Cells:
     """For each column, the spelling with most support. A list gets the support of each member, so the full one wins."""
 
     def best(column: int) -> Cell:
-        native = [s for s in sightings if s.cells[column] and not origins[s.pattern].foreign]
-        stated = dict.fromkeys((s.cells[column], s.pattern) for s in native or sightings if s.cells[column])
+        native = [s for s in extractions if s.cells[column] and not origins[s.pattern].foreign]
+        stated = dict.fromkeys((s.cells[column], s.pattern) for s in native or extractions if s.cells[column])
         if len({cell for cell, _ in stated}) <= 1:
             return next((cell for cell, _ in stated), ())
         votes: dict[str, float] = defaultdict(float)
@@ -159,4 +161,4 @@ def _best_cells(sightings: list[Sighting], confidences: Mapping[str, float], ori
             (cell for cell, _ in stated), key=lambda cell: sum(votes[typed_key(t)] + votes[f" {t}"] for t in cell)
         )
 
-    return tuple(map(best, range(len(sightings[0].cells))))
+    return tuple(map(best, range(len(extractions[0].cells))))

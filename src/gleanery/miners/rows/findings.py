@@ -10,8 +10,8 @@ import msgspec
 from gleanery.matching.baselines import Baseline
 from gleanery.matching.columns import Relation
 from gleanery.miners.rows.confidence import Fusion, Origin
+from gleanery.miners.rows.extractions import Extraction
 from gleanery.miners.rows.groups import Group
-from gleanery.miners.rows.sightings import Sighting
 from gleanery.miners.rows.tasks import Rule
 from gleanery.results import Evidence, Pattern, Row, Value, cell
 from gleanery.spool import Spool
@@ -55,14 +55,14 @@ class Saved(msgspec.Struct, frozen=True):
 def rows(groups: Sequence[Group], relation: Relation, min_confidence: float) -> Sequence[Row]:
     """The rows that pages state and that reach the cut: the surest first, and then as the pages have them."""
     names = [column.name for column in relation.columns]
-    kept = [row for row in groups if row.sightings and row.confidence >= min_confidence]
+    kept = [row for row in groups if row.extractions and row.confidence >= min_confidence]
     kept.sort(key=_order)
     found = (Row(_values(names, row.cells), round(row.confidence, 3), list(_evidence(row, names))) for row in kept)
     return Spool(Row, found).items()
 
 
 def _order(row: Group) -> tuple[float, str, int]:
-    first = row.sightings[0]
+    first = row.extractions[0]
     # Among sure rows, small differences of confidence would only shuffle a list.
     return (
         -min(_SURE, round(row.confidence, 1)),
@@ -77,14 +77,16 @@ def _values(names: list[str], cells: Cells) -> dict[str, Value]:
 
 def _evidence(row: Group, names: list[str]) -> Iterator[Evidence]:
     """One item for each page, with what that page itself states."""
-    first: dict[str, Sighting] = {}
-    for sighting in row.sightings:
-        first.setdefault(sighting.page.id, sighting)
-    for sighting in first.values():
-        page = sighting.page
-        places = {name: place for name, place in zip(names, sighting.places, strict=True) if place}
-        values = {name: value if name in places else None for name, value in _values(names, sighting.cells).items()}
-        yield Evidence(page.url, values, page.site, page.id, page.date, sighting.pattern, places, group=sighting.group)
+    first: dict[str, Extraction] = {}
+    for extraction in row.extractions:
+        first.setdefault(extraction.page.id, extraction)
+    for extraction in first.values():
+        page = extraction.page
+        places = {name: place for name, place in zip(names, extraction.places, strict=True) if place}
+        values = {name: value if name in places else None for name, value in _values(names, extraction.cells).items()}
+        yield Evidence(
+            page.url, values, page.site, page.id, page.date, extraction.pattern, places, group=extraction.group
+        )
 
 
 def patterns(
@@ -98,9 +100,9 @@ def patterns(
     pages: dict[str, set[str]] = defaultdict(set)
     sites: dict[str, set[str]] = defaultdict(set)
     for row in fusion.rows:
-        for sighting in row.sightings:
-            pages[sighting.pattern].add(sighting.page.id)
-            sites[sighting.pattern].add(sighting.page.site)
+        for extraction in row.extractions:
+            pages[extraction.pattern].add(extraction.page.id)
+            sites[extraction.pattern].add(extraction.page.site)
     names = [column.name for column in relation.columns]
     found = []
     for name, rule in rules.items():

@@ -15,9 +15,9 @@ from gleanery.corpus.shard import Shard
 from gleanery.matching.columns import Relation
 from gleanery.miners.rows import dipre, mentions, passages, tasks
 from gleanery.miners.rows.confidence import Fusion, Origin, fuse
+from gleanery.miners.rows.extractions import Extraction, settled
 from gleanery.miners.rows.groups import Group
 from gleanery.miners.rows.mentions import Mention, SiteSample
-from gleanery.miners.rows.sightings import Sighting, settled
 from gleanery.miners.rows.tasks import Rule, Seeding
 from gleanery.page.search import plain_address
 from gleanery.parallel import Executor
@@ -65,7 +65,7 @@ class Loop:
         self.rules: dict[str, Rule] = {}
         self.origins: dict[str, Origin] = {}
         self.growth: list[int] = []
-        self.sightings: list[Sighting] = []
+        self.extractions: list[Extraction] = []
         self.rejected: list[tuple[Found, float]] = []
         """The rules that were dropped, each with its agreement."""
         self.fusion: Fusion = fuse([], relation, {}, examples)
@@ -109,7 +109,7 @@ class Loop:
 
     def _lost(self) -> set[int]:
         """The examples that no page has been found to state."""
-        return {n for n in range(len(self.examples)) if not self._known[n].sightings}
+        return {n for n in range(len(self.examples)) if not self._known[n].extractions}
 
     def _cells(self) -> dict[int, Cells]:
         return dict(enumerate([*self.examples, *(row.cells for row in self._known[len(self.examples) :])]))
@@ -117,7 +117,7 @@ class Loop:
     def _ways(self) -> list[Callable[[], bool]]:
         served, lost, known = self.served(), self._lost(), self._cells()
         whole = [name for name, rule in self.rules.items() if isinstance(rule, Wrapper) and all(rule.matches)]
-        unread = self._without(s for s in self.sightings if all(s.cells) or (s.is_listed and s.pattern in whole))
+        unread = self._without(s for s in self.extractions if all(s.cells) or (s.is_listed and s.pattern in whole))
         # A lost example may be a variant, on a page whose other items were read.
         unread = self.pages if lost and len(self.growth) == 1 else unread
         unserved = unread.filter(~pl.col("family").is_in(served))
@@ -153,14 +153,14 @@ class Loop:
         def is_news(number: int, page: str) -> bool:
             # Skip rows that came only from this page: they would confirm themselves.
             row = self._known[number]
-            return row.example is not None or any(sighting.page.id != page for sighting in row.sightings)
+            return row.example is not None or any(extraction.page.id != page for extraction in row.extractions)
 
         return mentions.samples(search, is_news, self.shards, pages, self.executor)
 
     def _with_linked(self, samples: list[SiteSample], pages: pl.DataFrame) -> list[SiteSample]:
         """Add the pages that the examples' list items link to for the values that they lack."""
         examples = enumerate(self._known[: len(self.examples)])
-        links = {s.link: n for n, row in examples for s in row.sightings if s.link and not all(row.cells)}
+        links = {s.link: n for n, row in examples for s in row.extractions if s.link and not all(row.cells)}
         found = {sample.site: sample for sample in samples}
         for shard, page, url, site in pages.select("shard", "page", "url", "family").iter_rows() if links else ():
             if (row := links.get(plain_address(url))) is not None:
@@ -173,10 +173,10 @@ class Loop:
     def _support(self) -> int:
         return 2 if len(self._known) < MANY_ROWS else 3
 
-    def _without(self, sightings: Iterable[Sighting]) -> pl.DataFrame:
-        """The pages on which no wrapper made one of these sightings with confidence."""
+    def _without(self, extractions: Iterable[Extraction]) -> pl.DataFrame:
+        """The pages on which no wrapper made one of these extractions with confidence."""
         wrappers = {name for name, rule in self.rules.items() if isinstance(rule, Wrapper)}
-        pages = [s.page.id for s in sightings if s.pattern in wrappers and s.confidence >= MIN_CONFIDENCE]
+        pages = [s.page.id for s in extractions if s.pattern in wrappers and s.confidence >= MIN_CONFIDENCE]
         return self.pages.filter(~pl.col("id").is_in(pl.Series(pages, dtype=pl.String).implode()))
 
     def _wrappers(self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int) -> Iterator[Found]:
@@ -214,11 +214,11 @@ class Loop:
 
     def _read_text(self) -> bool:
         """Running text is read on the pages where layout gave nothing."""
-        bare = self.pages if self._lost() and len(self.growth) < 2 else self._without(self.sightings)
+        bare = self.pages if self._lost() and len(self.growth) < 2 else self._without(self.extractions)
         # A site that has no layout for its rows may still use a phrase that the examples' own pages teach.
         has_bare_site = bool(set(bare["family"].unique()) - self.served())
         teachers = self._known[: min(len(self.examples), _TEACHERS)] if has_bare_site else []
-        stating = [sighting.page.id for row in teachers for sighting in row.sightings[:2]]
+        stating = [extraction.page.id for row in teachers for extraction in row.extractions[:2]]
         searched = self.pages.filter(pl.col("id").is_in(bare["id"].implode()) | pl.col("id").is_in(stating))
         return len(bare) > 0 and self.adopt(
             self._text_patterns(searched, in_markup=False), bare if not self._lost() and not stating else searched
@@ -252,7 +252,7 @@ class Loop:
             self.rules[name], self.origins[name] = rule, Origin(len(self.growth) + 1, site, tuple(foreign), confidence)
         rules = {name: one.rule for name, one in new.items()}
         read = tasks.read(rules, self.sites_of(new), self.relation, self.shards, pages, self.executor)
-        self.sightings = [*self.sightings, *read]
+        self.extractions = [*self.extractions, *read]
         self._fuse()
         self._trust_first_readers([self._known[n] for n in lost], new)
         weak = {
@@ -265,7 +265,7 @@ class Loop:
         idle = new.keys() - {
             s.pattern
             for row in self.fusion.rows
-            for s in row.sightings
+            for s in row.extractions
             if s.confidence >= MIN_CONFIDENCE or row.example is not None
         }
         self._drop({*weak, *idle})
@@ -275,7 +275,7 @@ class Loop:
             return False
         for name in new.keys() & self.rules.keys():
             self._studied.pop(self.origins[name].site, None)
-        self.growth.append(sum(bool(row.sightings) and row.confidence >= MIN_CONFIDENCE for row in self.fusion.rows))
+        self.growth.append(sum(bool(row.extractions) and row.confidence >= MIN_CONFIDENCE for row in self.fusion.rows))
         return True
 
     def supersede(self, name: str, wrapper: Wrapper) -> None:
@@ -303,12 +303,12 @@ class Loop:
         return sum(
             len(s.cells) - s.cells.count(())
             for row in rows
-            for s in row.sightings
+            for s in row.extractions
             if s.confidence >= MIN_CONFIDENCE or row.example is not None
         )
 
     def _fuse(self) -> None:
-        self.fusion = fuse(settled(self.sightings, self.relation), self.relation, self.origins, self.examples)
+        self.fusion = fuse(settled(self.extractions, self.relation), self.relation, self.origins, self.examples)
         needed = min(2, len(self.relation.columns))
         given = sorted((row for row in self.fusion.rows if row.example is not None), key=lambda row: row.example or 0)
         sure = (
@@ -322,5 +322,5 @@ class Loop:
         for name in names:
             del self.rules[name], self.origins[name]
         if names:
-            self.sightings = [sighting for sighting in self.sightings if sighting.pattern in self.rules]
+            self.extractions = [extraction for extraction in self.extractions if extraction.pattern in self.rules]
             self._fuse()

@@ -10,7 +10,7 @@ import polars as pl
 
 from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
-from gleanery.layout.reading import flagged
+from gleanery.layout.visible_nodes import flagged
 from gleanery.matching.columns import Relation
 from gleanery.parallel import Executor
 from gleanery.templates.fields import Cells

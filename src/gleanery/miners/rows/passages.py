@@ -12,10 +12,10 @@ import polars as pl
 from gleanery.corpus.nodes import Gap
 from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
-from gleanery.layout.reading import flagged, lines, visible
+from gleanery.layout.visible_nodes import flagged, lines, visible
 from gleanery.matching.columns import Column, Relation
 from gleanery.miners.rows.dipre import CONTEXT, TextOccurrence, TextPattern
-from gleanery.miners.rows.sightings import Sighting
+from gleanery.miners.rows.extractions import Extraction
 from gleanery.page.places import CONTEXT as PLACE_CONTEXT
 from gleanery.page.view import PageInfo
 from gleanery.results import Place
@@ -117,7 +117,7 @@ def _occurrences(
 
 def match(
     relation: Relation, patterns: Sequence[tuple[str, TextPattern]], shard: Shard, pages: Collection[int] | None
-) -> Iterator[Sighting]:
+) -> Iterator[Extraction]:
     """The rows that the patterns read on some pages of a shard."""
     for in_markup in sorted({pattern.in_markup for _, pattern in patterns}):
         passages = _passages(shard, pages, in_markup)
@@ -133,7 +133,7 @@ def _could_be(column: Column, cell: tuple[str, ...]) -> bool:
     return len(cell[0]) <= 4 * column.longest + 60 and (not column.wordy or any(map(str.isalpha, cell[0])))
 
 
-def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Iterator[Sighting]:
+def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Iterator[Extraction]:
     regex = pattern.regex()
     # One search for the literal parts in their order leaves Python few passages to look at.
     literals = (
@@ -163,7 +163,7 @@ def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Itera
                     )
                 )
             if all(cells):
-                yield Sighting(tuple(cells), tuple(places), PageInfo(*page), name)
+                yield Extraction(tuple(cells), tuple(places), PageInfo(*page), name)
 
 
 def _snap(text: str, start: int, end: int, apart: list[str], position: int, count: int) -> tuple[int, int]:

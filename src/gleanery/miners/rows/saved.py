@@ -17,9 +17,9 @@ from gleanery.matching.changes import Checked
 from gleanery.matching.columns import Relation
 from gleanery.miners.rows import findings, format1, mentions, tasks
 from gleanery.miners.rows.confidence import Origin, fuse
+from gleanery.miners.rows.extractions import settled
 from gleanery.miners.rows.findings import Saved
 from gleanery.miners.rows.mentions import SiteSample
-from gleanery.miners.rows.sightings import settled
 from gleanery.miners.rows.tasks import Rule
 from gleanery.parallel import Executor
 from gleanery.results import LEARN_AGAIN, Findings, Notice, Pattern
@@ -89,8 +89,8 @@ def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Execut
             if checked.wrapper:
                 own = f"{name}@{site}" if sites[name] else name
                 rules[own], origins[own], sites[own] = checked.wrapper, origins[name], [site]
-    sightings = tasks.read(rules, sites, relation, shards, pages, executor)
-    fusion = fuse(settled(sightings, relation), relation, origins)
+    extractions = tasks.read(rules, sites, relation, shards, pages, executor)
+    fusion = fuse(settled(extractions, relation), relation, origins)
     rows = findings.rows(fusion.rows, relation, 0)
     counted = findings.patterns(fusion, relation, rules, origins, {})
     return Findings(names, rows, [], counted, [len(rows)], warnings=list(dict.fromkeys(notices)))

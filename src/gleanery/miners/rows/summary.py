@@ -16,7 +16,7 @@ _REASONS = 3
 
 def summarise(run: Loop, rows: Sequence[Row], joined: Sequence[Joined]) -> Iterator[str]:
     """What a user should know besides the result and the warnings."""
-    unsure = sum(bool(row.sightings) for row in run.fusion.rows) - len(rows)
+    unsure = sum(bool(row.extractions) for row in run.fusion.rows) - len(rows)
     if not rows:
         yield f"Nothing found: {_why_nothing(run, unsure)}."
         return

@@ -14,8 +14,8 @@ from gleanery.matching.seeds import Seed, Standing
 from gleanery.matching.wrappers import Learned, learn
 from gleanery.miners.rows import passages
 from gleanery.miners.rows.dipre import TextPattern
+from gleanery.miners.rows.extractions import Extraction, extractions_on
 from gleanery.miners.rows.mentions import SiteSample
-from gleanery.miners.rows.sightings import Sighting, sightings_on
 from gleanery.page.view import Page, pages_of
 from gleanery.parallel import Executor
 from gleanery.templates.fields import Cells
@@ -152,7 +152,7 @@ def read(
     shards: Sequence[Shard],
     pages: pl.DataFrame,
     executor: Executor,
-) -> list[Sighting]:
+) -> list[Extraction]:
     """All that the rules read on some rows of the directory of pages. `sites` has those of each wrapper."""
     anywhere = [(name, rule) for name, rule in rules.items() if isinstance(rule, TextPattern)]
     of_site: dict[str, list[tuple[str, Wrapper]]] = defaultdict(list)
@@ -167,16 +167,18 @@ def read(
         (shards[n], numbers, {site: of_site[site] for site in own if site in of_site})
         for n, numbers, own in groups.iter_rows()
     )
-    return [sighting for found in executor.map(partial(_read_shard, relation, anywhere), work) for sighting in found]
+    return [
+        extraction for found in executor.map(partial(_read_shard, relation, anywhere), work) for extraction in found
+    ]
 
 
 def _read_shard(
     relation: Relation,
     anywhere: Sequence[tuple[str, TextPattern]],
     task: tuple[Shard, list[int], Mapping[str, list[tuple[str, Wrapper]]]],
-) -> list[Sighting]:
+) -> list[Extraction]:
     shard, numbers, wrappers = task
     served = shard.pages(numbers).filter(pl.col("site").is_in(list(wrappers)))["page"].to_list()
     pages = pages_of(shard, served) if served else ()
-    found = [sighting for page in pages for sighting in sightings_on(page, wrappers[page.info.site])]
+    found = [extraction for page in pages for extraction in extractions_on(page, wrappers[page.info.site])]
     return [*found, *passages.match(relation, anywhere, shard, numbers)]

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from gleanery.corrections.naming import Names
+from gleanery.corrections.selectors import Names
 from gleanery.output.origin import Origin
 from gleanery.output.report.cells import Cells
 from gleanery.output.report.overview import overview

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, Final
 
-from gleanery.corrections.naming import Names, as_read
+from gleanery.corrections.selectors import Names, as_read
 from gleanery.output.report.magnitudes import magnitude, measured_columns
 from gleanery.output.report.verdicts import DOTTED, Judge
 from gleanery.output.view import View, shown

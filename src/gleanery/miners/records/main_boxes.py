@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from statistics import fmean, median
 from typing import Final
 
-from gleanery.miners.records import naming
+from gleanery.miners.records import record_names
+from gleanery.miners.records.box_groups import runs, values_of
 from gleanery.miners.records.candidates import MIN_PAGES, NEAR, RECURRING, Candidate, Group
-from gleanery.miners.records.grouping import runs, values_of
 from gleanery.miners.records.model import QUERY_SIZE, Model, attributes_in, least_core, least_labels
 from gleanery.page.boxes import COLON
 from gleanery.page.pairs import Box, loose_key
@@ -203,5 +203,5 @@ def _contradicts(one: Candidate, others: list[Candidate]) -> bool:
 
 def _own_title(one: Candidate) -> str:
     """The bold line that a box starts with."""
-    source, name = naming.lead(one.page, one.box.pairs)
-    return name if source == naming.LEAD and " ".join(one.box.element.text.split()).startswith(name) else ""
+    source, name = record_names.lead(one.page, one.box.pairs)
+    return name if source == record_names.LEAD and " ".join(one.box.element.text.split()).startswith(name) else ""

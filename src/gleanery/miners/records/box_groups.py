@@ -6,7 +6,7 @@ from typing import Final
 
 from turbohtml import Node
 
-from gleanery.miners.records.naming import LEAD, lead
+from gleanery.miners.records.record_names import LEAD, lead
 from gleanery.page.labels import label_key
 from gleanery.page.pairs import Box, Pair
 from gleanery.page.view import Page, ancestors

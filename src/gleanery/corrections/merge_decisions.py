@@ -6,13 +6,13 @@ from itertools import combinations, count, pairwise, product
 
 from msgspec.structs import replace
 
-from gleanery.corrections.editing import unmatched
-from gleanery.corrections.matching import Columns, Matcher, described
+from gleanery.corrections.edits import unmatched
 from gleanery.corrections.model import PAGE, Corrections, Join, Part, Selector
+from gleanery.corrections.named_rows import Columns, Matcher, described
 from gleanery.errors import InputError
 from gleanery.results import Findings
 from gleanery.table.assembly import Layout, layout_of
-from gleanery.table.revising import Decisions, Item
+from gleanery.table.revision import Decisions, Item
 from gleanery.text.wording import counted
 
 

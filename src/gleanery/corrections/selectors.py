@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from gleanery.corrections.matching import cell_key
 from gleanery.corrections.model import PAGE, Selector
+from gleanery.corrections.named_rows import cell_key
 from gleanery.results import Evidence, Findings, Row
 
 

@@ -8,8 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from gleanery.corrections import groups, wrong_tables
-from gleanery.corrections.matching import Columns, Matcher, described
 from gleanery.corrections.model import Corrections, Selector
+from gleanery.corrections.named_rows import Columns, Matcher, described
 from gleanery.results import Findings, Row, Value
 from gleanery.spool import mapped
 from gleanery.tabular import Table

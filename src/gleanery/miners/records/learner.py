@@ -9,10 +9,10 @@ from msgspec import structs
 from turbohtml import Element
 
 from gleanery.corpus.shard import Shard
-from gleanery.miners.records import joining, naming, qualifying
+from gleanery.miners.records import main_boxes, other_sites, record_names
 from gleanery.miners.records.candidates import MAX_TEXTS, MIN_PAGES, TOP, Group, candidates, groups_of
 from gleanery.miners.records.model import Model, attributes_in
-from gleanery.miners.records.reading import Reader
+from gleanery.miners.records.reader import Reader
 from gleanery.miners.records.rules import Part, Rule
 from gleanery.miners.records.unlabelled import ALIGNED_CARDS, cards_of, of_cards, of_pages
 from gleanery.page.pairs import Pair, first_text, loose_key
@@ -90,7 +90,7 @@ def _learn(model: Model, embedded: bool, unlabelled: bool, sample: Sample, every
         groups, main, pages = _groups(model, embedded, sample, every, omit)
     if not main:
         return None
-    further = [] if model.paper or embedded else list(qualifying.further(groups, main, pages, model))
+    further = [] if model.paper or embedded else list(main_boxes.further(groups, main, pages, model))
     asked = [group for group in (*main, *further) if not model.seeds.keys().isdisjoint(group.counts)]
     if asked and asked[0] in further:
         # Learned labels may have led to a side box. The one with the user's labels is what counts the records.
@@ -100,17 +100,17 @@ def _learn(model: Model, embedded: bool, unlabelled: bool, sample: Sample, every
     reader = Reader(rule)
     records = {page: reader.records(page) for page in pages}
     lone = [(page, found[0]) for page, found in records.items() if len(found) == 1]
-    ranked = naming.ranked_sources(lone)
-    first = [naming.LABEL] if embedded or not ranked else []
-    rule = structs.replace(rule, names=tuple(dict.fromkeys((*first, *ranked, *naming.OWN_SOURCES))))
+    ranked = record_names.ranked_sources(lone)
+    first = [record_names.LABEL] if embedded or not ranked else []
+    rule = structs.replace(rule, names=tuple(dict.fromkeys((*first, *ranked, *record_names.OWN_SOURCES))))
     if unlabelled and not embedded:
-        names = {naming.name_of(page, record, rule.names) for page, record in lone}
+        names = {record_names.name_of(page, record, rule.names) for page, record in lone}
         cards = [card for page, found in records.items() if len(found) > 1 for card in _cards(page, found)]
         rule = structs.replace(rule, unlabelled=of_pages(lone, names), on_cards=of_cards(cards))
     confidence = (BY_LABELS if sample.is_by_labels else BY_OTHER_SITES) - LONE_PAGE / len(pages)
     if not sample.is_by_labels:
         confidence = min(confidence, max(LEAST_SURE, sample.confidence))
-    values = [value for group in main for one in group.members for value in qualifying.worded_values(one, model)]
+    values = [value for group in main for one in group.members for value in main_boxes.worded_values(one, model)]
     return Learned(sample.site, rule, round(confidence, 3), values) if rule.parts else None
 
 
@@ -120,7 +120,7 @@ def _cards(page: Page, records: list[list[Pair]]) -> Iterator[tuple[Item, list[s
         zip(cards_of(page, records), [[], *records], records, strict=False), ALIGNED_CARDS
     ):
         if card is not None:
-            name = naming.name_of(page, record, naming.OWN_SOURCES, earlier) or ""
+            name = record_names.name_of(page, record, record_names.OWN_SOURCES, earlier) or ""
             yield card, [name, *(member for pair in record for member in pair.members)]
 
 
@@ -135,7 +135,7 @@ def _groups(
 
     if sample.is_by_labels:
         groups = grouped(model.keys)
-        return groups, *qualifying.by_labels(groups, model, sample.core or {})
+        return groups, *main_boxes.by_labels(groups, model, sample.core or {})
     # With no label to go by, any constant text may be one. The top of the page usually shows which to look for.
     first = [] if embedded else _joining(sample, grouped((), TOP), len(pages))
     groups = grouped(first[0].usual(len(pages)) if first else ())
@@ -145,10 +145,10 @@ def _groups(
 
 def _joining(sample: Sample, groups: Sequence[Group], pages: int) -> list[Group]:
     if sample.type:
-        return joining.by_type(groups, sample.type)
+        return other_sites.by_type(groups, sample.type)
     if sample.like:
-        return joining.by_family(groups, sample.like, pages)
-    return joining.by_things(groups, sample.facts or {})
+        return other_sites.by_family(groups, sample.like, pages)
+    return other_sites.by_things(groups, sample.facts or {})
 
 
 def _part(group: Group, pages: Sequence[Page], further: bool) -> Part:

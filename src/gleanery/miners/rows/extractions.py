@@ -1,4 +1,4 @@
-"""Sightings: rows as the patterns read them on pages, and the joining of a list item with the page that it links to."""
+"""Extractions: rows as the patterns read them on pages. A list item is joined with the page that it links to."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ HOPELESS: Final = 0.05
 """A reading less likely than this is not kept, even for a user who lowers the cut."""
 
 
-class Sighting(Struct, frozen=True, array_like=True, gc=False):
+class Extraction(Struct, frozen=True, array_like=True, gc=False):
     """A row, as one pattern read it on one page."""
 
     cells: Cells
@@ -45,48 +45,48 @@ class Sighting(Struct, frozen=True, array_like=True, gc=False):
         return bool(self.group)
 
 
-def sightings_on(page: Page, wrappers: Sequence[tuple[str, Wrapper]]) -> list[Sighting]:
+def extractions_on(page: Page, wrappers: Sequence[tuple[str, Wrapper]]) -> list[Extraction]:
     """The page's own row if it is about one. Its lists are then of other things, such as similar items."""
-    found = [_sighting(r, name, w) for name, w in wrappers if not w.template.is_list for r in w.read(page)]
-    if all(sighting.confidence < MIN_CONFIDENCE for sighting in found):
+    found = [_extraction(r, name, w) for name, w in wrappers if not w.template.is_list for r in w.read(page)]
+    if all(extraction.confidence < MIN_CONFIDENCE for extraction in found):
         found += (
-            _sighting(r, name, w) for name, w in wrappers if w.template.is_list for r in w.read(page, keyless=True)
+            _extraction(r, name, w) for name, w in wrappers if w.template.is_list for r in w.read(page, keyless=True)
         )
-    return [sighting for sighting in found if sighting.confidence >= HOPELESS]
+    return [extraction for extraction in found if extraction.confidence >= HOPELESS]
 
 
-def settled(sightings: Iterable[Sighting], relation: Relation) -> list[Sighting]:
-    """One sighting for each item, joined with the page that it links to."""
-    return _without_strays(_join_linked(_without_repeats(sightings), relation))
+def settled(extractions: Iterable[Extraction], relation: Relation) -> list[Extraction]:
+    """One extraction for each item, joined with the page that it links to."""
+    return _without_strays(_join_linked(_without_repeats(extractions), relation))
 
 
-def _worth(sighting: Sighting) -> tuple[bool, int, float]:
-    """Of two sightings of one item, the sure and fuller one stays."""
+def _worth(extraction: Extraction) -> tuple[bool, int, float]:
+    """Of two extractions of one item, the sure and fuller one stays."""
     return (
-        sighting.confidence >= MIN_CONFIDENCE,
-        -sighting.cells.count(()),
-        round(sighting.confidence * sighting.accuracy, 1),
+        extraction.confidence >= MIN_CONFIDENCE,
+        -extraction.cells.count(()),
+        round(extraction.confidence * extraction.accuracy, 1),
     )
 
 
-def _without_repeats(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """One sighting for each item that several wrappers read."""
-    kept: dict[object, Sighting] = {}
-    for n, sighting in enumerate(sightings):
-        at: object = (sighting.page.id, sighting.item)
-        if sighting.item is None or (at in kept and kept[at].pattern == sighting.pattern):
+def _without_repeats(extractions: Iterable[Extraction]) -> list[Extraction]:
+    """One extraction for each item that several wrappers read."""
+    kept: dict[object, Extraction] = {}
+    for n, extraction in enumerate(extractions):
+        at: object = (extraction.page.id, extraction.item)
+        if extraction.item is None or (at in kept and kept[at].pattern == extraction.pattern):
             at = n
-        if at not in kept or _worth(sighting) > _worth(kept[at]):
-            kept[at] = sighting
+        if at not in kept or _worth(extraction) > _worth(kept[at]):
+            kept[at] = extraction
     return list(kept.values())
 
 
-def _sighting(reading: Reading, name: str, wrapper: Wrapper) -> Sighting:
+def _extraction(reading: Reading, name: str, wrapper: Wrapper) -> Extraction:
     page, confidence, key = reading.item.page, reading.confidence, reading.spans[wrapper.key]
     pairs = zip(reading.cells, reading.spans, strict=True)
     places = tuple(place_of(page, span, cell) if cell and confidence >= HOPELESS else None for cell, span in pairs)
     if not wrapper.template.is_list:
-        return Sighting(reading.cells, places, page.info, name, confidence, item=-1, accuracy=reading.accuracy)
+        return Extraction(reading.cells, places, page.info, name, confidence, item=-1, accuracy=reading.accuracy)
     link = ""
     if key and not all(wrapper.matches):
         element = holder(key[0])
@@ -96,38 +96,38 @@ def _sighting(reading: Reading, name: str, wrapper: Wrapper) -> Sighting:
         link = plain_address(resolve(page.info.base, anchor.attr("href") or "")) if anchor is not None else ""
     item = page.position(holder(next(text_nodes(key[0]), key[0]))) if key else None
     group = f"{name} {page.once(list_mark, reading.item.element.parent)}"
-    return Sighting(reading.cells, places, page.info, name, confidence, item, link, group, reading.accuracy)
+    return Extraction(reading.cells, places, page.info, name, confidence, item, link, group, reading.accuracy)
 
 
-def _join_linked(sightings: Sequence[Sighting], relation: Relation) -> list[Sighting]:
+def _join_linked(extractions: Sequence[Extraction], relation: Relation) -> list[Extraction]:
     """Fill the gaps of a list item and of the page that it links to from each other.
 
     The places stay as they were, so each page's evidence is still what that page states.
     """
     anchor = relation.anchor
     linking: dict[str, list[int]] = defaultdict(list)
-    for n, sighting in enumerate(sightings):
-        if sighting.link:
-            linking[sighting.link].append(n)
-    joined = list(sightings)
-    for n, detail in enumerate(sightings) if linking else ():
+    for n, extraction in enumerate(extractions):
+        if extraction.link:
+            linking[extraction.link].append(n)
+    joined = list(extractions)
+    for n, detail in enumerate(extractions) if linking else ():
         for m in () if detail.is_listed else linking.get(plain_address(detail.page.url), ()):
-            cells = tuple(a or b for a, b in zip(sightings[m].cells, detail.cells, strict=True))
+            cells = tuple(a or b for a, b in zip(extractions[m].cells, detail.cells, strict=True))
             own = (b if c in relation.key else a or b for c, (a, b) in enumerate(zip(detail.cells, cells, strict=True)))
-            joined[m], joined[n] = replace(sightings[m], cells=cells), replace(detail, cells=tuple(own))
+            joined[m], joined[n] = replace(extractions[m], cells=cells), replace(detail, cells=tuple(own))
     # A list of links has keys alone. Where its pages fill in some, the other links lead to other things.
-    filled = {new.pattern for old, new in zip(sightings, joined, strict=True) if old is not new and old.is_listed}
+    filled = {new.pattern for old, new in zip(extractions, joined, strict=True) if old is not new and old.is_listed}
     is_idle = (s.pattern in filled and sum(map(bool, s.cells)) == 1 for s in joined)
     return [s for s, idle in zip(joined, is_idle, strict=True) if s.cells[anchor] and not idle]
 
 
-def _without_strays(sightings: list[Sighting]) -> list[Sighting]:
+def _without_strays(extractions: list[Extraction]) -> list[Extraction]:
     """A page with a key and no value is a row only in a folder that has rows. "About us" is in none."""
 
-    def folder(sighting: Sighting) -> tuple[str, ...]:
-        return sighting.pattern, *sighting.page.url.split("/", 4)[3:-1]
+    def folder(extraction: Extraction) -> tuple[str, ...]:
+        return extraction.pattern, *extraction.page.url.split("/", 4)[3:-1]
 
-    bare = {id(s) for s in sightings if s.item == -1 and s.cells.count(()) == len(s.cells) - 1 > 0}
-    full = {folder(sighting) for sighting in sightings if id(sighting) not in bare} if bare else set()
+    bare = {id(s) for s in extractions if s.item == -1 and s.cells.count(()) == len(s.cells) - 1 > 0}
+    full = {folder(extraction) for extraction in extractions if id(extraction) not in bare} if bare else set()
     read = {pattern for pattern, *_ in full}
-    return [s for s in sightings if id(s) not in bare or folder(s) in full or s.pattern not in read]
+    return [s for s in extractions if id(s) not in bare or folder(s) in full or s.pattern not in read]

@@ -15,10 +15,10 @@ from gleanery.results import Findings
 from gleanery.tabular import Table, TableSource, read_table
 
 if TYPE_CHECKING:
-    from gleanery.table.revising import Revise
+    from gleanery.table.revision import Revise
 
 
-class Steering:
+class UserSettings:
     """Serves one question. A bad file is refused here, before any page is read."""
 
     def __init__(
@@ -46,7 +46,7 @@ class Steering:
 
     def revise(self) -> Revise | None:
         """For a question that merges records and columns: how it learns what the user decided about them."""
-        from gleanery.corrections.deciding import decide
+        from gleanery.corrections.merge_decisions import decide
 
         self._merges = True
         return partial(decide, self._corrections) if self._corrections.are_about_merges() else None

@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 from turbohtml import Element
 
 from gleanery.corpus.shard import Shard
-from gleanery.miners.records import naming, unlabelled
-from gleanery.miners.records.grouping import records_of
+from gleanery.miners.records import record_names, unlabelled
+from gleanery.miners.records.box_groups import records_of
 from gleanery.miners.records.model import QUERY_SIZE, attributes_in, least_core, least_labels
 from gleanery.miners.records.rules import Part, Rule, rule_of
 from gleanery.page.boxes import Boxes
@@ -61,10 +61,10 @@ class Reader:
         found, info = self.records(page), page.info
         fields = self.rule.on_cards if len(found) > 1 else self.rule.unlabelled
         for earlier, record, item in zip([[], *found], found, _items(page, found, bool(fields)), strict=False):
-            sources = naming.OWN_SOURCES if len(found) > 1 else self.rule.names
+            sources = record_names.OWN_SOURCES if len(found) > 1 else self.rule.names
             values, places = _cells(page, record)
             labels = outermost(values)
-            values = {NAME: naming.name_of(page, record, sources, earlier), **values}
+            values = {NAME: record_names.name_of(page, record, sources, earlier), **values}
             for name, value, place in unlabelled.read(fields, item) if item else ():
                 if name not in values:
                     values[name], places[name] = value, place

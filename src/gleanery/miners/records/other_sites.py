@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median
 from typing import Final
 
+from gleanery.miners.records.box_groups import runs
 from gleanery.miners.records.candidates import MIN_PAGES, TOP, Group
-from gleanery.miners.records.grouping import runs
+from gleanery.miners.records.main_boxes import is_set_off
 from gleanery.miners.records.model import QUERY_SIZE, least_labels
-from gleanery.miners.records.qualifying import is_set_off
 from gleanery.miners.records.rules import Part
 from gleanery.page.pairs import loose_key
 from gleanery.page.view import holder

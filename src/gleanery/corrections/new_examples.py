@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gleanery.corrections.matching import Columns, cell_key
 from gleanery.corrections.model import Corrections, Selector
+from gleanery.corrections.named_rows import Columns, cell_key
 from gleanery.tabular import Table
 
 

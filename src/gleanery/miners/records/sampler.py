@@ -8,13 +8,13 @@ from typing import Final
 
 from gleanery.corpus.families import families, usual_paths
 from gleanery.corpus.shard import Shard
-from gleanery.miners.records import joining, survey
-from gleanery.miners.records.learning import Sample
+from gleanery.miners.records import other_sites, survey
+from gleanery.miners.records.learner import Sample
 from gleanery.miners.records.model import Model
-from gleanery.miners.records.naming import spellings
 from gleanery.miners.records.progress import Found, PageRef, Progress
 from gleanery.miners.records.question import Question
-from gleanery.miners.records.reading import NAME
+from gleanery.miners.records.reader import NAME
+from gleanery.miners.records.record_names import spellings
 from gleanery.miners.records.rules import rule_of
 from gleanery.page.pairs import loose_key
 from gleanery.results import Pattern, Row, members
@@ -211,4 +211,4 @@ def _core(first: Pattern, model: Model) -> dict[str, int]:
 
 def _facts(rows: Sequence[Row]) -> frozenset[str] | None:
     values = (text for row in rows for label, value in row.values.items() if label != NAME for text in members(value))
-    return joining.facts_of(values) if rows else None
+    return other_sites.facts_of(values) if rows else None
