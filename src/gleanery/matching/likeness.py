@@ -228,11 +228,18 @@ class Joining:
 
     def completed(self, wrapper: Wrapper, outline: Outline, values: Sequence[Sequence[Cell]]) -> Wrapper:
         """A read template's wrapper, with the columns that its seeds did not place and other sites have shown."""
+        unplaced = [n for n, taught in enumerate(self._columns) if taught.sites and not wrapper.matches[n]]
+        options = [
+            [
+                one
+                for one in options_for(self._columns[n], outline.fields)
+                if not any(_repeats(one.cells, own) for own in values)
+            ]
+            for n in unplaced
+        ]
         matches = list(wrapper.matches)
-        for n, taught in enumerate(self._columns):
-            options = options_for(taught, outline.fields) if not matches[n] and taught.sites else []
-            free = (one for one in options if not any(_repeats(one.cells, cells) for cells in values))
-            if (best := next(free, None)) and best.probability >= TEACHES:
+        for n, best in zip(unplaced, choose(options), strict=True):
+            if best and best.probability >= JOINS:
                 matches[n] = replace(_match(best), confidence=round(best.probability * _UNCHECKED, 2))
         return replace(wrapper, matches=tuple(matches))
 

@@ -57,10 +57,10 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
 
     joined = list(tasks.while_it_pays(_likeliest_first(run, list(unread), joining.words()), study))
     for name, wrapper in teachers:
-        if name in read and (fuller := joining.completed(wrapper, *read[name])) != wrapper:
+        if name in read.keys() & run.rules.keys() and (fuller := joining.completed(wrapper, *read[name])) != wrapper:
             run.supersede(name, fuller)
     found = [Found(one.outline.site, one.wrapper(run.relation), one.confidence, is_alike=True) for one in joined]
-    run.adopt(found, run.pages.filter(pl.col("family").is_in([one.site for one in found])))
+    run.adopt(found, run.pages.filter(pl.col("family").is_in([one.site for one in found])), prune=False)
     kept = run.served()
     return [one for one in joined if one.outline.site in kept]
 

@@ -282,7 +282,7 @@ class Loop:
         """Read a pattern's site again with a fuller wrapper, which takes its place if it holds up."""
         site = self.origins[name].site
         found = Found(site, wrapper, self.fusion.confidences[name], is_alike=True)
-        if self.adopt([found], self.pages.filter(pl.col("family") == site)):
+        if self.adopt([found], self.pages.filter(pl.col("family") == site), prune=False):
             self._drop({name} & self.rules.keys())
 
     def _trust_first_readers(self, examples: Sequence[Group], new: Iterable[str]) -> None:
