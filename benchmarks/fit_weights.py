@@ -24,7 +24,7 @@ from gleanery.page.view import pages_of
 from gleanery.text.fold import squash
 
 DRAWS = (0, 2, 3)
-"""The yardstick's own draw, 1, is left for checking. The last gives a site of detail pages one example only."""
+"""The yardstick's own draw, 1, is left for checking."""
 GENERATED = range(1000, 1150)
 SAMPLED_PAGES = 16
 PULL = {"field": 0.5, "list row": 0.3, "page row": 1, "cells": 0.02}
@@ -35,7 +35,6 @@ def cases(data: Path, job: tuple[sites.Site, int]) -> list[tuple[str, Any]]:
     """What a site's examples make the learner choose among, with the gold's verdict on each."""
     site, draw = job
     metrics, gold, examples = sets.scoring(data), site.gold(), site.examples(draw)
-    examples = examples[:1] if draw == DRAWS[-1] and not site.is_list else examples
     names = list(examples[0])
     rows = [as_cells(names, row) for row in examples]
     relation = describe(names, rows)
