@@ -1,6 +1,6 @@
 """The loop: known rows lead to patterns, and patterns to more rows, until nothing is new."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Final, NamedTuple
@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 from gleanery.corpus.families import families, usual_paths
 from gleanery.corpus.page import host
 from gleanery.corpus.shard import Shard
-from gleanery.matching.columns import Relation
+from gleanery.matching.columns import Relation, agreement
 from gleanery.miners.rows import dipre, mentions, passages, tasks
 from gleanery.miners.rows.confidence import Fusion, Origin, fuse
 from gleanery.miners.rows.extractions import Extraction, settled
@@ -39,6 +39,9 @@ RETRY_SITE: Final = 1.5
 """A way that taught nothing is tried again once this many times as many rows are known, in all and on a site."""
 MAX_TEXT_ROWS: Final = 20_000
 """Known rows that are looked for in text, the surest first."""
+SCREENED_PAGES: Final = 400
+_CREDIT: Final = 4
+"""Contradictions that a text pattern is allowed at first, and for each known row that it agrees with."""
 _TEACHERS: Final = 10
 
 
@@ -70,6 +73,8 @@ class Loop:
         """The rules that were dropped, each with its agreement."""
         self.fusion: Fusion = fuse([], relation, {}, examples)
         self._known = self.fusion.rows
+        self._is_off_topic = False
+        """Whether most sites that mention known rows have turned out not to state them."""
         self._tried: set[str] = set()
         self._failed: dict[int, int] = {}
         self._studied: dict[str, dict[int, int]] = defaultdict(dict)
@@ -203,14 +208,17 @@ class Loop:
             for sample in some:
                 self._studied[sample.site][way] = rows(sample)
             batches = self.executor.map(tasks.learn_sites, map(task, tasks.in_batches(some)))
-            return [Found(*found) for batch in batches for found in batch]
+            found = [Found(*one) for batch in batches for one in batch]
+            self._is_off_topic |= len(fresh) > len(some) and len(found) < tasks.PAYING * len(some)
+            return found
 
         def is_fresh(sample: SiteSample) -> bool:
             factor = RETRY_SITE * (2 if sample.site in served else 1)
             return rows(sample) >= max(least, factor * self._studied[sample.site].get(way, 0))
 
         fresh = list(filter(is_fresh, samples))
-        return tasks.while_it_pays(sorted(fresh, key=lambda sample: -sample.promise), study)
+        fresh.sort(key=lambda sample: -sample.promise)
+        return tasks.while_it_pays(fresh, study, tasks.FIRST_SITES // (4 if self._is_off_topic else 1))
 
     def _read_text(self) -> bool:
         """Running text is read on the pages where layout gave nothing."""
@@ -220,9 +228,24 @@ class Loop:
         teachers = self._known[: min(len(self.examples), _TEACHERS)] if has_bare_site else []
         stating = [extraction.page.id for row in teachers for extraction in row.extractions[:2]]
         searched = self.pages.filter(pl.col("id").is_in(bare["id"].implode()) | pl.col("id").is_in(stating))
-        return len(bare) > 0 and self.adopt(
-            self._text_patterns(searched, in_markup=False), bare if not self._lost() and not stating else searched
-        )
+        read = bare if not self._lost() and not stating else searched
+        return len(bare) > 0 and self.adopt(self._screened(self._text_patterns(searched, in_markup=False), read), read)
+
+    def _screened(self, found: Iterable[Found], pages: pl.DataFrame) -> list[Found]:
+        """Without the text patterns that known rows contradict on a few pages. Reading them all would take long."""
+        named = {str(n): one for n, one in enumerate(found)}
+        if len(pages) <= SCREENED_PAGES or not named:
+            return list(named.values())
+        rules = {name: one.rule for name, one in named.items()}
+        some = pages.gather_every(len(pages) // SCREENED_PAGES)
+        read = tasks.read(rules, {}, self.relation, self.shards, some, self.executor)
+        known = {self.relation.identify(cells): cells for cells in self._cells().values()}
+        balance: Counter[str] = Counter()
+        for one in read:
+            cells = known.get(self.relation.identify(one.cells), ())
+            agrees = bool(cells) and all(map(agreement, cells, one.cells, self.relation.columns, strict=True))
+            balance[one.pattern] += _CREDIT if agrees else -1 if cells else -1 / _CREDIT
+        return [one for name, one in named.items() if balance[name] > -_CREDIT]
 
     def _text_patterns(self, pages: pl.DataFrame, in_markup: bool) -> Iterator[Found]:
         rows = [row.cells for row in self.fusion.rows] if in_markup else list(self._cells().values())

@@ -59,12 +59,14 @@ def in_batches(samples: Sequence[SiteSample]) -> Iterator[Sequence[SiteSample]]:
     return (samples[start : start + size] for start in range(0, len(samples), size))
 
 
-def while_it_pays[T, R](sites: Sequence[T], study: Callable[[Sequence[T]], Sequence[R]]) -> Iterator[R]:
+def while_it_pays[T, R](
+    sites: Sequence[T], study: Callable[[Sequence[T]], Sequence[R]], size: int = FIRST_SITES
+) -> Iterator[R]:
     """Study ever more sites at a time, the likeliest first, until few of them give anything.
 
     Among pages on any subject, most sites that mention a known row or a word of the topic do so by chance.
     """
-    start, size = 0, FIRST_SITES
+    start = 0
     while some := sites[start : start + size]:
         found = study(some)
         yield from found
