@@ -14,7 +14,7 @@ from fitting import PRIORS, Choice, fit_choice, save
 
 from gleanery.api import patterns
 from gleanery.corpus.shard import Shard
-from gleanery.matching.baselines import sampled
+from gleanery.matching.baselines import SAMPLED_ITEMS
 from gleanery.matching.changes import item_sets
 from gleanery.matching.recognition import MODEL, Comparison
 from gleanery.miners import rows
@@ -22,6 +22,7 @@ from gleanery.page.view import pages_of
 from gleanery.parallel import Executor
 from gleanery.scores import BIAS
 from gleanery.templates.fields import Cell
+from gleanery.templates.items import sampled
 from gleanery.text.fold import squash
 
 PULL = 0.6
@@ -46,7 +47,7 @@ def choices(trial: Trial, executor: Executor) -> Iterator[Choice]:
             # Where these are not the items, a column's own field would count as wrong.
             if trial.learned.patterns[1:] or not 0.8 < len(items) / max(1, len(run.expected)) < 1.25:
                 continue
-            comparison = Comparison(saved.reads, saved.baseline, sampled(items))
+            comparison = Comparison(saved.reads, saved.baseline, sampled(items, SAMPLED_ITEMS))
             for n, match in enumerate(saved.reads.matches):
                 found = comparison.candidates(n, match) if match and saved.baseline.columns[n] else []
                 right = [is_column(one.aligned.cells, run, n) for one in found]

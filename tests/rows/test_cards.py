@@ -163,3 +163,27 @@ def test_a_row_with_an_odd_value_stays(ask):
     odd = "Ada Brandt; note - " + "the plans were drawn by others and then lost, " * 8 + "or so it is said"
     pages = details("a.example", lambda b: f"<h1>{b.name}</h1><p><b>By:</b> {odd if b is BRIDGES[0] else b.engineer}")
     assert {row[0] for row in table(ask(pages, "name engineer", SOME))} == {b.name for b in BRIDGES}
+
+
+def test_items_of_several_lines_with_an_empty_one_between(ask):
+    pages = listing("a.example", "<b>{name}</b><br>Built by {engineer}<br>In {town}<br>\n<br>", "<div>{}</div>")
+    assert table(ask(pages, "name engineer", SOME)) == set(PAIRS)
+
+
+def test_a_label_in_the_singular_and_the_plural(ask):
+    counts = {b.name: str(n % 7 + 1) for n, b in enumerate(BRIDGES)}
+    pages = cards(
+        lambda b: (
+            f"<p><b>{b.year}</b> views</p><p><b>{counts[b.name]}</b> repl{'ies' if counts[b.name] > '1' else 'y'}</p>"
+        )
+    )
+    assert table(ask(pages, "name answers", list(counts.items())[1:4])) == set(counts.items())
+
+
+def test_long_texts_and_repeated_dates(ask):
+    story = "We walked over {0} in the rain.  It was long; and " + "the wind blew all the way across the water. " * 6
+    wanted = [(" ".join(story.format(b.name).split()), f"6/{n % 5 + 1}/2014") for n, b in enumerate(BRIDGES)]
+    html = "".join(
+        f"<li><p>{story.format(b.name)}</p><i>{date}</i>" for b, (_, date) in zip(BRIDGES, wanted, strict=True)
+    )
+    assert table(ask({"https://a.example/": page(f"<ul>{html}</ul>")}, "review date", wanted[:3])) == set(wanted)

@@ -91,3 +91,18 @@ def test_the_result_works_as_examples(ask):
 def test_prose_has_no_table(ask):
     found = unaided(ask, {"https://a.example/": page("<p>Nothing repeats here.</p>")})
     assert len(found.rows) <= 1
+
+
+def test_a_long_menu_is_not_the_table(ask):
+    menu = "".join(
+        f"<li><a href=/{a}{b}>Bridges of {a}</a> <a href=/{b}>Tours of {b}</a>" for a in "ABCDEFGH" for b in "STUVWXYZ"
+    )
+    [html] = cards("").values()
+    found = unaided(ask, {"https://a.example/": html.replace("<ul>", f"<ol>{menu}</ol><ul>")})
+    assert {row[0] for row in table(found)} == {b.name for b in BRIDGES}
+
+
+def test_a_list_that_is_hidden_until_a_script_runs(ask):
+    [html] = cards("").values()
+    found = unaided(ask, {"https://a.example/": html.replace("<ul>", "<ul style='visibility: hidden'>")})
+    assert {row[0] for row in table(found)} == {b.name for b in BRIDGES}

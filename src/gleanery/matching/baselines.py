@@ -16,7 +16,7 @@ from gleanery.page.labels import label_key
 from gleanery.page.text import texts_beside
 from gleanery.page.view import Span, ancestors, holder, is_inside, text_nodes
 from gleanery.templates.alignment import AlignedField, align
-from gleanery.templates.items import Item
+from gleanery.templates.items import Item, sampled
 from gleanery.templates.profiles import Profile
 from gleanery.templates.selectors import classes_of, marks_of
 from gleanery.templates.structure import overlap, usual
@@ -153,11 +153,6 @@ class Baseline(Struct, frozen=True):
     """The fields that are no column. When a column's field is gone, these are what it could be mistaken for."""
     share: float
     """Of its sites' pages, those that it read."""
-
-
-def sampled[T](things: Sequence[T], count: int = SAMPLED_ITEMS) -> Sequence[T]:
-    """At most so many, evenly apart."""
-    return things[:: max(1, -(-len(things) // count))]
 
 
 def read_match(match: Match, items: Sequence[Item]) -> AlignedField:

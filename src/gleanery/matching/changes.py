@@ -9,13 +9,13 @@ from typing import Final, NamedTuple
 from msgspec.structs import replace
 from turbohtml import Element
 
-from gleanery.matching.baselines import Baseline, Layout, is_nested, sampled
+from gleanery.matching.baselines import SAMPLED_ITEMS, Baseline, Layout, is_nested
 from gleanery.matching.recognition import PLAIN, Candidate, Comparison, agree
 from gleanery.page.labels import label_key
 from gleanery.page.view import Page, holder
 from gleanery.templates.discovery import built_alike, list_templates, page_templates
 from gleanery.templates.fields import Field
-from gleanery.templates.items import Item, Template
+from gleanery.templates.items import Item, Template, sampled
 from gleanery.templates.selectors import classes_of, step_of, tag_of
 from gleanery.templates.structure import context_of, has_path, overlap, parts_around, parts_of, usual
 from gleanery.templates.wrappers import Match, Wrapper
@@ -96,7 +96,7 @@ def _built_as(layout: Layout, saved: Template, page: Page) -> list[Template]:
 
 
 def _check(wrapper: Wrapper, baseline: Baseline, template: Template, every_item: Sequence[Item]) -> Checked:
-    items, url = sampled(every_item), every_item[0].page.info.url
+    items, url = sampled(every_item, SAMPLED_ITEMS), every_item[0].page.info.url
     comparison = Comparison(wrapper, baseline, items)
     saved = {n: match for n, match in enumerate(wrapper.matches) if match}
     found = _distinct({n: one for n, match in saved.items() if (one := comparison.recognised(n, match))}, baseline)

@@ -69,7 +69,7 @@ def _proposed(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool, elem
     alike: dict[tuple[object, ...], list[Template]] = {}
     for template in (template for template in proposed if template.extent == "element" or not elements_only):
         starts = [root.select(template.selector) for root in roots]
-        if max(map(len, starts)) > 1 or template.extent == "lines":
+        if max(map(len, starts)) > 1 or template.is_in_lines:
             alike.setdefault((template.extent, *map(tuple, starts)), []).append(template)
     return (min(templates, key=_fragility) for templates in alike.values())
 
@@ -155,11 +155,13 @@ def _templates(seed: Seed, embedded: bool) -> Iterator[Template]:
         for element, extent in _levels(chain, level, holders):
             own = (
                 [*selectors_for(element, None), *_by_content(element, chain)]
-                if element.parent and (element.tag != "body" or extent == "lines")
+                if element.parent and (element.tag != "body" or extent in ("lines", "paragraphs"))
                 else []
             )
             yield from (
-                Template(selector, extent, embedded) for selector in own if ":nth" not in selector or extent == "lines"
+                Template(selector, extent, embedded)
+                for selector in own
+                if ":nth" not in selector or extent in ("lines", "paragraphs")
             )
         if (cell := chain[0].closest("td, th")) is not None and cell.closest("table") in chain[: level + 3]:
             row = cell.closest("tr")
@@ -185,6 +187,7 @@ def _levels(chain: list[Element], level: int, holders: list[frozenset[Node]]) ->
     )
     if chain[level].select_one(":scope > br"):
         yield chain[level], "lines"
+        yield chain[level], "paragraphs"
     # The values may be spread over siblings, at this level or, under a heading of their group, at any below it.
     for element in chain[:level] if level else ():
         if element.tag not in ("td", "th"):

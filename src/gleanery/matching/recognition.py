@@ -15,12 +15,12 @@ from typing import Final, NamedTuple, cast
 from msgspec.structs import replace
 from turbohtml import Element
 
-from gleanery.matching.baselines import TELLING, Baseline, FieldSummary, Layout, read_match, sampled
+from gleanery.matching.baselines import TELLING, Baseline, FieldSummary, Layout, read_match
 from gleanery.page.view import holder
 from gleanery.scores import Features, score
 from gleanery.templates.alignment import AlignedField, align, read_field
 from gleanery.templates.fields import Field
-from gleanery.templates.items import Item
+from gleanery.templates.items import Item, sampled
 from gleanery.templates.locators import Locator
 from gleanery.templates.names import words_of
 from gleanery.templates.selectors import classes_of, tag_of

@@ -9,16 +9,16 @@ from msgspec.structs import replace
 from gleanery.page.view import Page, holder
 from gleanery.templates.alignment import AlignedField, align
 from gleanery.templates.columns import columns_of, worth
-from gleanery.templates.discovery import LEAST_ITEMS, list_templates, page_templates
+from gleanery.templates.discovery import LEAST_ITEMS, list_templates, page_templates, standing
 from gleanery.templates.fields import Cells
-from gleanery.templates.items import Item, Template
+from gleanery.templates.items import Item, Template, sampled
 from gleanery.templates.names import column_names
 from gleanery.templates.outlines import typical_parts
 from gleanery.templates.profiles import Profile, look
 from gleanery.templates.structure import context_of, usual
 from gleanery.templates.wrappers import Match, Wrapper
 
-LISTS_TRIED: Final = 4
+LISTS_TRIED: Final = 6
 SAMPLED_ITEMS: Final = 60
 
 
@@ -58,7 +58,7 @@ def _is_grouping(outer: tuple[Table, list[Item]], inner: tuple[Table, list[Item]
     nodes = {node for item in outer[1] for node in item.nodes}
     held = sum(not nodes.isdisjoint(item.element.ancestors) for item in inner[1])
     is_rich = _facts(inner[0]) >= 3
-    return is_rich and held >= 3 * len(outer[1]) and 2 * inner[0].content > outer[0].content
+    return is_rich and held >= 1.5 * len(outer[1]) and 1.5 * inner[0].content > outer[0].content
 
 
 def _is_about_one_thing(own: Table, listed: Table) -> bool:
@@ -68,7 +68,8 @@ def _is_about_one_thing(own: Table, listed: Table) -> bool:
 
 def _facts(table: Table) -> int:
     """Its well-filled columns of text."""
-    return sum(match.fill > 0.7 and not match.fields[0].locator.attribute for match in table.wrapper.matches if match)
+    locators = (match.fields[0].locator for match in table.wrapper.matches if match and match.fill > 0.7)
+    return sum(not (locator.attribute or locator.outside) for locator in locators)
 
 
 def _distinct(tables: list[Table]) -> list[Table]:
@@ -82,7 +83,7 @@ def _distinct(tables: list[Table]) -> list[Table]:
 
 
 def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequence[Item] = ()) -> Table | None:
-    items = every[:: -(-len(every) // SAMPLED_ITEMS)]
+    items = sampled(every, SAMPLED_ITEMS)
     aligned = align(items, template.is_list)
     in_list = {node for item in listed for node in item.nodes}
     outside = [
@@ -103,11 +104,12 @@ def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequen
     own_texts = [one for one in fields if not (one.field.locator.attribute or one.field.locator.outside)]
     content = (
         sum(map(worth, fields))
-        * min(1, sum(one.fill for one in own_texts) / 2.5)
+        * min(1, sum(one.fill for one in own_texts) / 2.5) ** 1.5
         * len(every)
         * len({row[key] for row in rows})
         / len(rows)
         / pages
+        * (standing(items) if template.is_list else 1)
     )
     return Table(wrapper, column_names(fields, key), [row for row in rows if row[key]], len(every) / pages, content)
 

@@ -27,6 +27,8 @@ _INLINE_LABEL: Final = re.compile(
 )
 _MAY_HAVE_LABEL: Final = re.compile("[:：◎◆◇■□●○★☆※【]")
 _PLURAL: Final = re.compile(r"(?<=\w{3}) ?s\b")
+_SINGULAR_IE: Final = re.compile(r"(?<=\w{3})ie\b")
+"""What is left of "replies" is then "reply"."""
 _DECORATION: Final = frozenset(("br", "img", "svg", "i", "sup", "wbr", "hr", "script", "style", "meta", "link"))
 
 
@@ -36,7 +38,7 @@ def label_key(text: str) -> str:
     text = text.strip()
     if len(text) > LONGEST_LABEL and len(" ".join(text.split())) > LONGEST_LABEL:
         return ""
-    key = _PLURAL.sub("", fold(text))
+    key = _SINGULAR_IE.sub("y", _PLURAL.sub("", fold(text)))
     return key if any(map(str.isalpha, key)) else ""
 
 

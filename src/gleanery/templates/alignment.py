@@ -18,7 +18,7 @@ from gleanery.page.labels import has_colon, is_after_its_value, is_marked, label
 from gleanery.page.view import Page, Span, holder, text_nodes
 from gleanery.templates.cuts import Cut
 from gleanery.templates.fields import Cell, Field
-from gleanery.templates.items import Item
+from gleanery.templates.items import Item, sampled
 from gleanery.templates.locators import Locator
 from gleanery.templates.selectors import marks_of, quoted, tag_of
 from gleanery.text.fold import fold
@@ -66,8 +66,7 @@ class AlignedField(NamedTuple):
 
 def align(items: Sequence[Item], is_list: bool, text_only: bool = False, addresses: bool = True) -> list[AlignedField]:
     """The fields of some items, with no two alike. `text_only` keeps to the first match of visible texts."""
-    step = -(-len(items) // PROPOSING_ITEMS[is_list])
-    proposing = items[::step]
+    proposing = sampled(items, PROPOSING_ITEMS[is_list])
     elements = [list(_elements(item)) for item in proposing]
     least = max(min(2, len(proposing)), 0.3 * len(proposing))
     stable = _at_least(least, ({mark for element in own for mark in marks_of(element)} for own in elements))

@@ -18,6 +18,7 @@ NUMBER: Final = "<9>"
 _TOKEN: Final = re.compile(r"[^\W\d]+|\d+| +|[^\w ]")
 _SHAPE_TOKEN: Final = re.compile(r"\d(?:[\d.,]| (?=\d{3}\b))*(?<=\d)|[^\W\d]+|\s+|.")
 _NUMBER: Final = r"\d(?:(?:[\d.,]| (?=\d{3}\b))*\d)?"
+_WORD: Final = r"[^\W\d]+(?:[-'’][^\W\d]+)*"
 _LONGEST_DELIMITER: Final = 6
 """In tokens: ", directed by " has six."""
 _LOOSE_ENDS: Final = re.compile(r"^(?:[:：,|·•]|[-–—/] )\s*|\s*(?:[,|│·•、，]| [-–—/])$")
@@ -162,7 +163,7 @@ def shape_pattern(values: Sequence[str]) -> str:
         if token[0].isdigit() or token.isspace():
             return _NUMBER if token[0].isdigit() else r"\s?"
         # A short word that all have is a unit or a currency. Others vary, as months do.
-        return r"[^\W\d]+" if token.isalpha() and (token not in shared or len(token) > 2) else re.escape(token)
+        return _WORD if token.isalpha() and (token not in shared or len(token) > 2) else re.escape(token)
 
     return "|".join(sorted({"".join(map(general, own)) for own in tokens}, key=lambda shape: (-len(shape), shape)))
 

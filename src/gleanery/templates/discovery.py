@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from math import sqrt
 from typing import Final
 
@@ -10,7 +10,8 @@ from turbohtml import Element
 
 from gleanery.page.labels import label_key
 from gleanery.page.view import Page, holder, text_nodes
-from gleanery.templates.items import Item, Template
+from gleanery.scores import mean
+from gleanery.templates.items import Item, Template, sampled
 from gleanery.templates.selectors import classes_of, step_of, tag_of
 from gleanery.templates.structure import overlap, parts_of, usual
 from gleanery.text.vocabularies import HEADINGS, MENUS
@@ -20,7 +21,9 @@ ALIKE: Final = 0.55
 """The overlap of parts from which two items, or two pages, are of one template."""
 _PAGES_SEARCHED: Final = 3
 _COMPARED: Final = 12
+_TEXTS: Final = 6
 _MENU: Final = 0.2
+_HIDDEN: Final = 0.4
 _NO_ITEMS: Final = frozenset(
     ("script", "style", "option", "td", "th", "br", "meta", "link", "path", "source", "col", "tbody", "dd")
 )
@@ -34,12 +37,12 @@ def list_templates(pages: Sequence[Page], count: int) -> list[tuple[Template, li
             if len(parent) > 1 or parent.tag == "table":
                 proposed.update(dict(_runs(page, parent)))
     found: dict[object, tuple[float, Template, list[Item]]] = {}
-    for template, _ in proposed.most_common(6 * count):
+    for template, _ in proposed.most_common(10 * count):
         items = [item for page in pages for item in template.items(page) if item.element.closest(MENUS) is None]
         alike = built_alike(items)
         if len(alike) >= LEAST_ITEMS and not _is_on_every_page(alike, len(pages)):
             # Items that a selector takes in by mistake would have to be told apart on every page.
-            content = _content(alike) * len(alike) / len(items)
+            content = _content(alike) * standing(alike) * len(alike) / len(items)
             found.setdefault(tuple(item.nodes for item in alike), (content, template, alike))
     ranked = sorted(found.values(), key=lambda entry: -entry[0])
     return [(template, items) for _, template, items in ranked[:count]]
@@ -64,7 +67,7 @@ def _runs(page: Page, parent: Element) -> Iterator[tuple[Template, float]]:
     if parent.tag == "table" and len(rows := parent.select(":scope > tbody > tr")) >= LEAST_ITEMS:
         yield Template(f"{step_of(parent)} > tbody > tr"), _worth(list(rows[-1].stripped_strings)) * len(rows)
     for tag, children in by_tag.items():
-        if len(children) < 2 or page.hidden_by(parent) is not None or parent.tag == "html":
+        if len(children) < 2 or parent.tag == "html":
             continue
         some = children[:_COMPARED]
         sizes = sorted(_worth(list(child.stripped_strings)) for child in some)
@@ -104,8 +107,8 @@ def _inner_mark(elements: Sequence[Element]) -> str:
 
 def _worth(texts: list[str]) -> float:
     """More parts count for more than a longer text, and a lone text, as in a menu, for little."""
-    distinct = list(dict.fromkeys(texts))[:12]
-    return sum(sqrt(min(len(text), 100)) for text in distinct) * min(1, len(distinct) / 3)
+    distinct = list(dict.fromkeys(texts))[:_TEXTS]
+    return sum(sqrt(min(len(text), 100)) for text in distinct) * min(1, len(distinct) / 2)
 
 
 def built_alike(items: Sequence[Item]) -> list[Item]:
@@ -125,17 +128,26 @@ def _is_header(item: Item) -> bool:
 
 
 def _content(items: Sequence[Item]) -> float:
-    """The worth of the items' texts that are not on most of them."""
-    some = items[:: -(-len(items) // (2 * _COMPARED))]
-    texts = [[text for node in item.nodes for text in node.stripped_strings][:40] for item in some]
+    """The worth of the items' texts that are not on most of them. Blocks that are only roughly alike count less."""
+    some = sampled(items, 2 * _COMPARED)
+    texts = [[text for node in item.nodes for text in islice(node.stripped_strings, 40)] for item in some]
     repeated = usual([frozenset(own) for own in texts])
     worths = sorted(_worth([text for text in own if text not in repeated]) for own in texts)
-    # A menu, marked as one or not, is nothing but links.
-    inner = [text for item in some for node in item.nodes for text in islice(text_nodes(node), 40)]
-    is_menu = all(holder(text).closest("a") is not None for text in inner) and not any(
-        any(map(str.isdigit, text.data)) for text in inner[: 2 * len(some)]
+    parts = list(map(parts_of, some))
+    evenness = mean(overlap(own, other) for own, other in pairwise(parts))
+    return worths[len(worths) // 2] * len(items) * evenness**3 * len(set(map(tuple, texts))) / len(texts)
+
+
+def standing(items: Sequence[Item]) -> float:
+    """1 for a list, and less for a menu, which is only links or boxes to tick, or for what is hidden."""
+    some = sampled(items, _COMPARED)
+    texts = [text for item in some for node in item.nodes for text in islice(text_nodes(node), 40)]
+    is_plain = mean(any(map(str.isdigit, text.data)) for text in texts) < 0.1
+    has_pictures = 2 * sum(bool(item.select("img")) for item in some) > len(some)
+    is_menu = (
+        is_plain and not has_pictures and mean(holder(text).closest("a, label") is not None for text in texts) > 0.9
     )
-    return worths[len(worths) // 2] * len(items) * (_MENU if is_menu else 1)
+    return (_MENU if is_menu else 1) * (_HIDDEN if all(item.hidden_by is not None for item in some) else 1)
 
 
 def page_templates(pages: Sequence[Page]) -> list[list[Page]]:

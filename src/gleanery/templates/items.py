@@ -1,7 +1,7 @@
 """A template's items: the cards of a list, the rows of a table, or whole pages."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from itertools import count, takewhile
 from typing import Final, Literal
 
@@ -13,7 +13,7 @@ from gleanery.page.tables import Grid, grid_of
 from gleanery.page.view import Page, Span, ancestors, holder
 from gleanery.text.vocabularies import HEADINGS
 
-type Extent = Literal["element", "following", "preceding", "around", "lines", "column"]
+type Extent = Literal["element", "following", "preceding", "around", "lines", "paragraphs", "column"]
 """What an item is, given an element that the template's selector matches.
 
 element    that element, up to any item inside it
@@ -21,6 +21,7 @@ following  that element and its siblings up to the next such
 preceding  that element and its siblings back to the one before
 around     the largest element around it that holds no other such
 lines      each of its lines
+paragraphs each run of its lines, up to an empty one
 column     its column of the table
 """
 
@@ -106,6 +107,14 @@ class Item:
         return any(other in self.nodes or other in self.cells for other in (node, *node.ancestors))
 
 
+def sampled[T](things: Sequence[T], count: int) -> Sequence[T]:
+    """At most so many, from all over. The steps are uneven, so that items of two kinds in turn give both."""
+    if len(things) <= count:
+        return things
+    step = len(things) / count
+    return [things[int(n * step) + n % 2 * (step >= 2)] for n in range(count)]
+
+
 def whole_page(page: Page, embedded: bool = False) -> Item:
     """The item that a page about one thing is."""
     root = page.embedded if embedded else page.root
@@ -125,6 +134,11 @@ class Template(Struct, frozen=True):
         """Whether a page may have several items."""
         return bool(self.selector)
 
+    @property
+    def is_in_lines(self) -> bool:
+        """Whether one element holds many items, with line breaks between them."""
+        return self.extent in ("lines", "paragraphs")
+
     def items(self, page: Page, holding: Container[Node] | None = None) -> list[Item]:
         """The page's items, in its order. It may pass over those that have none of the nodes in `holding`."""
         if not self.selector:
@@ -135,8 +149,9 @@ class Template(Struct, frozen=True):
             rows = {start.closest("table"): start.parent for start in reversed(starts)}
             firsts = (start for start in starts if start.parent is rows[start.closest("table")])
             return [item for start in firsts if (item := _column(page, start))]
-        if self.extent == "lines":
-            return [Item(page, start, line) for start in starts for line in _lines(start)]
+        if self.is_in_lines:
+            breaks = 1 if self.extent == "lines" else 2
+            return [Item(page, start, line) for start in starts for line in _lines(start, breaks)]
         if self.extent == "around":
             return [Item(page, element, (element,)) for element in _around(starts)]
         marked = set(starts)
@@ -182,14 +197,20 @@ def _around(starts: list[Element]) -> Iterator[Element]:
         yield [start, *takewhile(lambda element: held[element] == 1 and element.tag != "body", ancestors(start))][-1]
 
 
-def _lines(element: Element) -> Iterator[Span]:
-    line: list[Node] = []
-    for node in (*element, None):
-        if node is not None and not (type(node) is Element and node.tag == "br"):
-            line.append(node)
-        elif line:
-            yield tuple(line)
-            line = []
+def _lines(element: Element, breaks: int) -> Iterator[Span]:
+    """The runs of an element's children, between so many line breaks in a row."""
+    run: list[Node] = []
+    gap: list[Node] = []
+    for node in element:
+        if (type(node) is Element and node.tag in ("br", "hr")) or (gap and type(node) is Text and node.data.isspace()):
+            gap.append(node)
+            continue
+        if sum(type(other) is Element for other in gap) >= breaks and run:
+            yield tuple(run)
+            run = []
+        run, gap = [*run, *gap, node] if run else [node], []
+    if run:
+        yield tuple(run)
 
 
 def _column(page: Page, cell: Element) -> Item | None:

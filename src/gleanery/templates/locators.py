@@ -108,7 +108,7 @@ class Locator(Struct, frozen=True, cache_hash=True):
             return bool(attribute(holder(node), self.attribute))
         if len(span) == 1 and (page.is_struck(element) != self.struck or _is_empty(node)):
             return False
-        return self.side != "inside" or self.label in page.once(_folded_text, span)
+        return self.side != "inside" or self.label.removesuffix("y") in page.once(_folded_text, span)
 
     def _last_before(self, item: Item) -> list[Span]:
         elements, positions = item.page.once(_in_order, self.selector)

@@ -15,7 +15,7 @@ from gleanery.page.view import Page
 from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.discovery import list_templates, page_templates
 from gleanery.templates.fields import Cell
-from gleanery.templates.items import Item, Template
+from gleanery.templates.items import Item, Template, sampled
 from gleanery.templates.outlines import Outline, outline
 from gleanery.templates.wrappers import Wrapper
 
@@ -104,7 +104,7 @@ def outline_read(task: tuple[Mapping[int, Shard], SiteSample, Wrapper]) -> tuple
     ]
     if not readings:
         return None
-    readings = readings[:: -(-len(readings) // ITEMS)]
+    readings = list(sampled(readings, ITEMS))
     values = [list(column) for column in zip(*(reading.cells for reading in readings), strict=True)]
     return outline(sample.site, wrapper.template, [reading.item for reading in readings]), values
 
@@ -127,4 +127,4 @@ def _templates(pages: Sequence[Page], sorts: set[bool]) -> Iterator[tuple[Templa
     # Pages that have a template of their own seldom have the wanted things in a list, unless other sites do.
     if True in sorts or len(main) <= 2:
         for template, items in list_templates(pages, 2 if True in sorts else 1):
-            yield template, items[:: -(-len(items) // ITEMS)]
+            yield template, list(sampled(items, ITEMS))

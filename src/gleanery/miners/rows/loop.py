@@ -1,6 +1,6 @@
 """The loop: known rows lead to patterns, and patterns to more rows, until nothing is new."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Final, NamedTuple
@@ -240,7 +240,7 @@ class Loop:
         some = pages.gather_every(len(pages) // SCREENED_PAGES)
         read = tasks.read(rules, {}, self.relation, self.shards, some, self.executor)
         known = {self.relation.identify(cells): cells for cells in self._cells().values()}
-        balance: Counter[str] = Counter()
+        balance: dict[str, float] = defaultdict(float)
         for one in read:
             cells = known.get(self.relation.identify(one.cells), ())
             agrees = bool(cells) and all(map(agreement, cells, one.cells, self.relation.columns, strict=True))

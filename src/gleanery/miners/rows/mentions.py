@@ -155,10 +155,7 @@ def probes(relation: Relation, known: Mapping[int, Cells]) -> pl.DataFrame:
     # A date, a number or an address may be spelled in another way, so then the row's other values are looked for too.
     is_spelled_alike = relation.columns[anchor].wordy and not relation.columns[anchor].address
     keys = pl.concat_list(f"v{anchor}", *values * (not is_spelled_alike))
-    phrases = [
-        max(re.findall(r"[ -!#-%(-.0-;?-\[\]-~]+", cells[anchor][0].lower()), key=len, default="").strip() or None
-        for _, cells in rows[:_FEW]
-    ]
+    phrases = [_as_in_markup(cells[anchor][0]) for _, cells in rows[:_FEW]]
     frame = frame.with_columns(
         words=pl.Series(phrases, dtype=pl.String).extend_constant(None, len(rows) - len(phrases))
     )
@@ -166,6 +163,12 @@ def probes(relation: Relation, known: Mapping[int, Cells]) -> pl.DataFrame:
         "row", "words", key=keys, values=pl.concat_list(values), group=pl.coalesce(values).fill_null("")
     )
     return found.explode("key").filter(pl.col("key") != "")
+
+
+def _as_in_markup(text: str) -> str | None:
+    """A piece of a text that HTML is likely to spell in just that way. In prose, a few words of one sentence."""
+    pieces = re.findall(r"[ -!#-%(-.0-;?-\[\]-~]+" if len(text) <= _SHORT_LINE else r"(?:[a-z]+ ){1,4}", text.lower())
+    return max(pieces, key=len, default="").strip() or None
 
 
 def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> pl.DataFrame:

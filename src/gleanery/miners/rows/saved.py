@@ -12,7 +12,7 @@ from gleanery.corpus.families import TELLING, are_alike, usual_paths
 from gleanery.corpus.shard import Shard
 from gleanery.errors import InputError
 from gleanery.matching import changes
-from gleanery.matching.baselines import Baseline, baseline_of, sampled
+from gleanery.matching.baselines import SAMPLED_ITEMS, Baseline, baseline_of
 from gleanery.matching.changes import Checked
 from gleanery.matching.columns import Relation
 from gleanery.miners.rows import findings, format1, mentions, tasks
@@ -23,6 +23,7 @@ from gleanery.miners.rows.mentions import SiteSample
 from gleanery.miners.rows.tasks import Rule
 from gleanery.parallel import Executor
 from gleanery.results import LEARN_AGAIN, Findings, Notice, Pattern
+from gleanery.templates.items import sampled
 from gleanery.templates.words import field_in_words
 from gleanery.templates.wrappers import Wrapper
 
@@ -69,7 +70,7 @@ def with_baselines(found: Findings, shards: Sequence[Shard], executor: Executor)
 def _baseline(task: tuple[Mapping[int, Shard], SiteSample, Wrapper, float]) -> Baseline | None:
     shards, sample, wrapper, share = task
     items = changes.rows_of(wrapper, list(tasks.load(shards, [sample]).values()))
-    return baseline_of(wrapper, sampled(items), share) if items else None
+    return baseline_of(wrapper, sampled(items, SAMPLED_ITEMS), share) if items else None
 
 
 def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor) -> Findings:

@@ -32,7 +32,7 @@ WEB_WORDS: Final = frozenset(
     """www com org net http html htm php asp aspx jsp index page site website web online home search find get see
     view show read more all new top best free now next back help contact about account sign login log join
     register email mail print share save add send click link feedback privacy policy term use condition
-    copyright right reserved inc cookie advertise advertisement advertising career pres service support sitemap
+    copyright right reserved inc cooky advertise advertisement advertising career pres service support sitemap
     map menu mobile app blog forum community newsletter subscribe information info detail overview review rating
     photo video image comment article user popular related similar recent latest featured browse select compare
     list tool resource guide name date time day year type description one out how why""".split()  # noqa: SIM905
