@@ -190,7 +190,8 @@ def wider(aligned: AlignedField, others: Iterable[AlignedField], profile: Profil
         if field.cut.left and not field.cut.optional:
             yield Field(field.locator, replace(field.cut, optional=True))
         return
-    for other in islice(others, _CANDIDATES_TRIED) if not all(aligned.cells) else ():
+    # An item that lacks the key's label is about something else.
+    for other in islice(others, _CANDIDATES_TRIED) if not all(aligned.cells) and not field.locator.label else ():
         pairs = list(zip(aligned.cells, other.cells, strict=True))
         more = [profile.fit(theirs[0]) for own, theirs in pairs if theirs and not own]
         if (

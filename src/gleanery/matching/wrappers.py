@@ -64,6 +64,11 @@ class Learned(NamedTuple):
         return sum({seed.row: count for seed, count in sorted(self.explained.items(), key=lambda e: e[1])}.values())
 
     @property
+    def is_self_contained(self) -> bool:
+        """Whether every column is found inside the items. A value above an item may be its neighbour's."""
+        return all(match and not match.fields[0].locator.outside for match in self.wrapper.matches)
+
+    @property
     def sure_rows(self) -> set[Cells]:
         """The rows that it gives with a key and fitting values."""
         return {reading.cells for reading in self.readings if reading.is_row and _is_well_formed(reading)}
@@ -78,6 +83,7 @@ class Learned(NamedTuple):
             exp(fmean(min(0, candidate.prior / _CONTRIVED + 1) for candidate in chosen) / 3)
             * (1 - keys[0].features["more matches than the seeds"] / 4 if keys else 1)
             * (0.5 if is_hidden else 1)
+            * (1 if self.is_self_contained else 0.8)
         )
 
     @property
@@ -208,7 +214,7 @@ def _has_one_row_in_each_item(learned: Learned) -> bool:
     """If not, its items may be groups of rows, or parts of one."""
     key = learned.rivals[learned.wrapper.key][0].features
     is_one_of_several = key["several matches"] > 0.05 or key["by positions"] or key["not the first match"]
-    return all(learned.wrapper.matches) and key["gives the seeds"] > 0.8 and not is_one_of_several and learned.gain > 2
+    return learned.is_self_contained and key["gives the seeds"] > 0.8 and not is_one_of_several and learned.gain > 2
 
 
 def _is_about(learned: Learned) -> bool:

@@ -40,6 +40,7 @@ _MAX_SOUNDED: Final = 5000
 _PART: Final = 5
 """A key with fewer letters than this is a word, or part of one, too often to be looked for, unless the keys are few."""
 _FEW: Final = 100
+_PIECE: Final = 40
 _PROMISING_ROWS: Final = 5
 _SHORT_LINE: Final = 100
 """Letters. A key in a longer text is in prose."""
@@ -166,9 +167,9 @@ def probes(relation: Relation, known: Mapping[int, Cells]) -> pl.DataFrame:
 
 
 def _as_in_markup(text: str) -> str | None:
-    """A piece of a text that HTML is likely to spell in just that way. In prose, a few words of one sentence."""
-    pieces = re.findall(r"[ -!#-%(-.0-;?-\[\]-~]+" if len(text) <= _SHORT_LINE else r"(?:[a-z]+ ){1,4}", text.lower())
-    return max(pieces, key=len, default="").strip() or None
+    """A piece of a text that HTML is likely to spell in just that way. Spaces after a sentence vary."""
+    pieces = re.findall(r"(?:[!#-%(-.0-;?-\[\]-~]|(?<![.!?]) )+", text.lower())
+    return max(pieces, key=len, default="")[:_PIECE].strip() or None
 
 
 def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> pl.DataFrame:
