@@ -93,8 +93,8 @@ def compared(
 ) -> Findings:
     """The findings with a warning for each site or column that is not as it was. `columns` are all the saved ones.
 
-    If columns follow labels, one that is gone or holds something else raises an alarm and is left empty, and one that
-    has a new label is read from there. Those of wrappers were recognised by their place already, so they only warn.
+    A column that holds something else raises an alarm and is left empty. If columns follow labels, so does one that is
+    gone, and one that has a new label is read from there. A wrapper has looked for its own already, so that only warns.
     """
     notices: list[Notice] = []
     renamed: dict[tuple[str, str], str | None] = {}
@@ -105,12 +105,12 @@ def compared(
         present, url = now.yields[site], now.urls[site]
         for column, kind, problem, source in _changes(then, present, columns):
             if (site, column) not in told:
-                is_alarm = is_labelled and source is None
+                is_alarm = source is None and (is_labelled or kind == "values unlike")
                 advice = LEARN_AGAIN if is_alarm else "Check a value, and save the patterns anew"
                 kind = "column emptier" if kind == "field lost" and not is_alarm else kind
                 problem = f"on {site}, the column {column} {problem}{', so it is empty' * is_alarm}"
                 notices.append(Notice(kind, problem, advice, site, column, url, is_alarm))
-                renamed |= {(site, source or column): source and column} if is_labelled else {}
+                renamed |= {(site, source or column): source and column} if is_labelled or is_alarm else {}
         is_told = any(notice.site == site for notice in notices) or any(site == other for other, _ in told)
         rate, before = present.values / present.pages, then.values / then.pages
         # A site that gives less may only have more pages of other kinds. One that gives nothing has changed.
