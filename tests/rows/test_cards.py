@@ -18,6 +18,15 @@ def priced(markup):
     return cards(lambda b: markup(BRIDGES.index(b), dict(PRICES)[b.name]))
 
 
+def test_an_empty_cell_in_an_example_is_not_filled_from_the_rest_of_its_card(ask):
+    badges = {b.name: "Closed" if n % 4 == 1 else None for n, b in enumerate(BRIDGES)}
+    pages = cards(
+        lambda b: f"<span class=by>{b.engineer}</span>" + "<span class=tag>Closed</span>" * bool(badges[b.name])
+    )
+    rows = [(b.name, b.engineer, badges[b.name]) for b in BRIDGES]
+    assert table(ask(pages, "name engineer badge", [rows[n] for n in (0, 1, 2, 5)])) == set(rows)
+
+
 def test_a_neighbour_that_the_examples_share_is_no_label(ask):
     pages = listing(
         "a.example", "<tr><td>{name}<td>{town}<td>{engineer}", "<table><tr><th>Bridge<th>Town<th>By{}</table>"

@@ -12,15 +12,13 @@ from gleanery.matching.columns import LONGEST_NAME, Column
 from gleanery.page.search import spans_in
 from gleanery.page.text import Shown
 from gleanery.page.view import Page, Span
-from gleanery.templates.cuts import Cut, cuts_for, shape_pattern
+from gleanery.templates.cuts import NOTES, Cut, cuts_for, shape_pattern
 from gleanery.templates.fields import Cell, text_at
 from gleanery.templates.selectors import classes_of, tag_of
 from gleanery.text.fold import squash
 from gleanery.text.members import MARKUP, SPACE, separators_in
 from gleanery.text.values import readings
 
-NOTES: Final = "span[class], div[class], small, button"
-"""What a page adds to a value now and then, such as a badge."""
 _SEEDS_TRIED: Final = 3
 _NOTE: Final = 40
 _AFFIX: Final = 8

@@ -8,13 +8,12 @@ from typing import Final, NamedTuple
 from turbohtml import Element, Node, Text
 
 from gleanery.matching.columns import Column
-from gleanery.matching.cuts import NOTES
 from gleanery.matching.seeds import Sample
 from gleanery.page.labels import is_marked, label_key, own_texts
 from gleanery.page.text import texts_beside
 from gleanery.page.view import Page, Span, holder, is_inside, text_nodes
 from gleanery.scores import Features
-from gleanery.templates.cuts import EDGE, Cut
+from gleanery.templates.cuts import EDGE, NOTES, Cut
 from gleanery.templates.fields import Cell, Field, text_at
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator

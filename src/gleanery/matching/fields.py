@@ -9,7 +9,7 @@ from turbohtml import Text
 
 from gleanery.matching import features
 from gleanery.matching.columns import LONGER_NAME, Column, agreement
-from gleanery.matching.cuts import NOTES, Source, cuts_to_try
+from gleanery.matching.cuts import Source, cuts_to_try
 from gleanery.matching.features import Aligned, Judge
 from gleanery.matching.locators import locators_for
 from gleanery.matching.refinements import (
@@ -25,7 +25,7 @@ from gleanery.matching.seeds import Sample
 from gleanery.page.view import Span, holder
 from gleanery.scores import Features, breakdown, score
 from gleanery.templates.alignment import AlignedField, read_field
-from gleanery.templates.cuts import Cut
+from gleanery.templates.cuts import NOTES, Cut
 from gleanery.templates.fields import Cell, Field
 from gleanery.templates.locators import Locator
 from gleanery.templates.names import names_at

@@ -36,14 +36,18 @@ class Shown(NamedTuple):
 
 
 def shown(page: Page, span: Span, omit: str = "") -> Shown:
+    """As `shown_without`, but if what matches `omit` is all that there is, that is the text."""
+    found = shown_without(page, span, omit)
+    return shown_without(page, span, "") if omit and not found.text else found
+
+
+def shown_without(page: Page, span: Span, omit: str) -> Shown:
     """The text of some nodes, without what is hidden or struck out inside them, or matches the selector `omit`."""
     if len(span) == 1 and (type(node := span[0]) is Text or (len(node) == 1 and type(node[0]) is Text)):
         return plain(node.text)
     parts: list[str] = []
     _collect(page, span[0] if len(span) == 1 else span, omit, parts)
-    found = _tidy("".join(parts))
-    # What was left out is all that there is, so it is the value.
-    return shown(page, span) if omit and not found.text else found
+    return _tidy("".join(parts))
 
 
 def plain(text: str) -> Shown:

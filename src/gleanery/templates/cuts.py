@@ -10,6 +10,8 @@ from msgspec import Struct
 from gleanery.page.text import Shown
 from gleanery.text.members import split
 
+NOTES: Final = "span[class], div[class], small, button"
+"""What a page adds to a value now and then, such as a badge."""
 EDGE: Final = "<>"
 """The delimiter that stands for the start or end of an inline element."""
 NUMBER: Final = "<9>"

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from gleanery.corpus.page import resolve
 from gleanery.page.attributes import attribute
-from gleanery.page.text import Shown, plain, shown
+from gleanery.page.text import Shown, plain, shown, shown_without
 from gleanery.page.view import Page, Span, holder
-from gleanery.templates.cuts import Cut
+from gleanery.templates.cuts import NOTES, Cut
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 
@@ -21,7 +21,10 @@ type Cells = tuple[Cell, ...]
 
 def text_at(page: Page, span: Span, name: str = "", omit: str = "") -> Shown:
     """The text of some nodes, or of the attribute with this name."""
-    return plain(attribute(holder(span[0]), name)) if name else page.once(shown, span, omit)
+    if name:
+        return plain(attribute(holder(span[0]), name))
+    # A whole value may be marked up like a note. What a cut leaves out by name is another field, and never the value.
+    return page.once(shown if not omit or omit.startswith((NOTES, "*")) else shown_without, span, omit)
 
 
 class Field(Struct, frozen=True):
