@@ -73,3 +73,9 @@ def test_sites_of_one_page_join_through_what_they_declare(ask, strangers):
     pages = {f"https://site{'x' * n}.example/": lone(n, b) for n, b in enumerate(BRIDGES)}
     pages |= {f"https://a{'y' * n}.example/": page(f"<h1>Diary {n}</h1><p>It rained.</p>") for n in range(strangers)}
     assert table(ask(pages, COLUMNS, rows(BRIDGES[:3]))) == set(rows(BRIDGES))
+
+
+def test_a_heading_with_a_dash_is_the_whole_name(ask):
+    away = [b._replace(name=f"{b.name} - North Span") if n % 2 else b for n, b in enumerate(AWAY)]
+    found = ask(with_home(details("b.example", OTHER, away)), COLUMNS, rows(HOME[:3]))
+    assert table(found) == set(rows([*HOME, *away]))

@@ -1,5 +1,5 @@
 import pytest
-from bridges import BRIDGES, PAIRS, details, listing, slug, table
+from bridges import BRIDGES, PAIRS, details, listing, page, slug, table
 
 SOME = [PAIRS[1], PAIRS[4], PAIRS[9]]
 FACT = "<h1>{name}</h1><dl><dt>Town<dd>{town}<dt>Fact<dd>{fact}<dt>Opened<dd>{year}</dl>"
@@ -130,3 +130,15 @@ def test_examples_of_one_word_do_not_cut_longer_names_short(ask):
     towns = {b.name: b.town if n < 9 else f"Upper {b.town}" for n, b in enumerate(BRIDGES)}
     pages = details("a.example", lambda b: f"<h1>{b.name}</h1><p>Nearest town {towns[b.name]} {b.year[2:]} km")
     assert table(ask(pages, "name town", list(towns.items())[:3])) == set(towns.items())
+
+
+def test_the_heading_tells_two_small_numbers_apart(ask):
+    spans = {b.name: (str(n % 4 + 1), str(n % 3 + 1)) for n, b in enumerate(BRIDGES)}
+    pages = {
+        f"https://a.example/{slug(name)}": page(
+            f"<h1>{name}, {arches} arches</h1><h2>{name}</h2><p><b class=a>{lanes}</b><p><i class=b>{arches}</i>"
+        )
+        for name, (arches, lanes) in spans.items()
+    }
+    found = ask(pages, "name arches", [(BRIDGES[0].name, "1")])
+    assert table(found) == {(name, arches) for name, (arches, _) in spans.items()}

@@ -108,8 +108,8 @@ def of_cut(cut: Cut, column: Column) -> Features:
 class Judge:
     """Works out the features that need the whole sample, for the fields that could be one column."""
 
-    def __init__(self, sample: Sample, column: int) -> None:
-        self._sample = sample
+    def __init__(self, sample: Sample, column: int, name: str) -> None:
+        self._sample, self._name = sample, squash(name)
         self._wanted = {n: seed.cells[column] for n, seed in sample.seeds.items()}
         self._profile = Profile.of(text for cell in self._wanted.values() for text in cell)
         is_key = all(seed.relation.anchor == column for seed in sample.seeds.values())
@@ -215,11 +215,18 @@ class Judge:
             and self._mean(
                 (n, squash(cell[0]) in self._sample.items[n].page.once(headline)[0]) for n, cell in others.items()
             ),
+            "named in the page's title": self._mean((n, self._is_titled(n, cell[0])) for n, cell in others.items()),
             "corroborated": corroborated,
             "cut where no seed is": _any(self._mean((n, any(rest)) for n, rest in rests.items()))
             * (seeds_rests <= {("", "")}),
             "cuts off other things": _any(self._mean((n, rest not in seeds_rests) for n, rest in rests.items())),
         }
+
+    def _is_titled(self, n: int, value: str) -> bool:
+        """Whether the title of an item's page has the value and then the column's name, as in "3 bedrooms"."""
+        if self._sample.template.is_list or not self._name or not (letters := squash(value)):
+            return False
+        return letters + self._name in self._sample.items[n].page.once(headline)[0]
 
     def _rests(self, field: Field, aligned: Aligned, filled: dict[int, Cell]) -> dict[int, tuple[str, str]]:
         """What a field's cut leaves just before and after each value: a letter, a digit, a mark or nothing."""

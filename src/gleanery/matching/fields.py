@@ -109,7 +109,7 @@ def _is_convincing(of: Features) -> bool:
 
 
 def _candidates(sample: Sample, position: int, column: Column, plain: bool) -> list[Candidate]:
-    judge, read = Judge(sample, position), []
+    judge, read = Judge(sample, position, column.name), []
     alignments: dict[object, Features] = {}
     values: dict[object, tuple[Cell, ...]] = {}
     for locator, of_locator, trials in _promising(sample, position, column, plain):

@@ -151,7 +151,6 @@ class Taught:
             "has a date or amount that the column lacks": bool(meaning) and not self.meanings[meaning],
             "same words": mean([min(1, sqrt(4 * self.tokens.get(token, 0) / count)) for token in tokens]),
             "has the column's wording": min(1, len(self.wording & tokens) / min(2, len(self.wording) or 1)),
-            "has a title's dash or bar, unlike the column": _has_dash(text) and self.dashes < 0.5,
             "same values": squash(text) in self.values and not text.isdigit(),
             "as many digits": exp(-2 * abs(_digits(text) - self.digits)) * min(1, self.digits),
             "values have a word of the label": not tokens.isdisjoint(self.label_words),
@@ -201,6 +200,9 @@ class Taught:
             and self.is_key
             and role["of a declared thing"]
             and field.locator.label == "name",
+            # A page's title ends in its site's name, which its visible heading does not.
+            "has a title's dash or bar, unlike the column": (self.dashes < 0.5 and not role["main heading"])
+            * mean(map(_has_dash, texts)),
             "cut by shape": bool(field.cut.pattern),
             "first part": not field.cut.pattern and field != described.field,
             "fill": sum(map(bool, cells)) / len(cells),
