@@ -48,8 +48,8 @@ def test_rounds_grow_a_missing_corpus_and_the_answer_is_the_offline_one(corpus, 
     searched = engine(lambda n: [n] if n < 4 else [])
     result = ask(corpus, search=f"searxng:{searched.url}")
     assert [row.values["n"] for row in result.rows] == ["0", "1", "2", "3"]
-    assert result.summary[0] == "4 numbers"
-    assert "Nothing was left to ask." in result.summary[1]
+    assert result.summary[1] == "4 numbers"
+    assert "Nothing was left to ask." in result.summary[2]
     assert result.summary[-1] == "search: 4 read = 4 kept + 0 skipped"
     assert len({asked.target for asked in searched.log}) == len(searched.log)
     requests = len(site.log), len(searched.log)
@@ -69,7 +69,7 @@ def test_the_budget_holds_and_is_spread_over_rounds(corpus, engine):
     result = ask(corpus, watched, search=[f"searxng:{searched.url}"], max_queries=10, max_pages=20)
     assert sizes == [0, 4, 8, 12, 16, 20]
     assert len(searched.log) == 10
-    assert "10 of 10 queries, 20 of 20 pages" in result.summary[1]
+    assert "10 of 10 queries, 20 of 20 pages" in result.summary[2]
 
 
 def test_two_engines_give_their_yields_and_overlap(corpus, engine):
@@ -139,14 +139,14 @@ def test_a_question_takes_a_url_and_tells_of_a_damaged_source(site, tmp_path):
     with pytest.raises(InputError, match=r"no page could be read[\s\S]*cut\.warc"):
         ask(tmp_path)
     (tmp_path / "a.html").write_text(page("1"))
-    assert ask(tmp_path).summary[0] == f"{tmp_path}: 2 read = 1 kept + 1 skipped"
+    assert ask(tmp_path).summary[1] == f"{tmp_path}: 2 read = 1 kept + 1 skipped"
 
 
 def test_records_stops_asking_after_seven_searches_with_few_records(monkeypatch, shards_of):
     shards = shards_of({"https://a.example/": "<h1>Ada Quill</h1><p>Born: 1900<br>Height: 2 m<br>Town: Ivel"})
     asking = []
 
-    def search_in_vain(location, miner, executor, searching):
+    def search_in_vain(location, miner, executor, searching, use):
         rounds = [miner(shards, executor) for _ in range(8)]
         asking.extend(bool(findings.queries) for findings in rounds)
         return rounds[-1]

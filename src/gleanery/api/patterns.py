@@ -20,7 +20,7 @@ from gleanery.spool import Spool
 from gleanery.text.wording import counted, listed
 
 if TYPE_CHECKING:
-    from gleanery.table.revision import Revise
+    from gleanery.table.revision import Decisions, Revise
 
 type Job = Literal["rows", "records", "table"]
 
@@ -79,9 +79,17 @@ def apply(
     """What the saved patterns read, with a warning for each site or column that has changed."""
     if not saved.patterns:
         return Findings(saved.columns, [], ["Nothing found: the file has no patterns, as its question found nothing."])
-    options = {"merge": merge, "revise": revise} if saved.job == "table" else {}
+    unrevised: list[Findings] = []
+
+    def noting(table: Findings) -> Decisions:
+        assert revise
+        unrevised.append(table)
+        return revise(table)
+
+    options = {"merge": merge, "revise": revise and noting} if saved.job == "table" else {}
     found: Findings = import_module(_MODULES[saved.job]).apply(saved.patterns, shards, executor, **options)
-    now = yields.survey(found, shards, least_fill=0)
+    # A column that the user has joined or parted has not changed on the pages.
+    now = yields.survey(unrevised[0] if unrevised else found, shards, least_fill=0)
     found = yields.compared(found, saved.sites, saved.columns, now, is_labelled=saved.job != "rows")
     read = found.rows if merge or saved.job == "table" else _unmerged(found.rows)
     rows = Spool(Row, (row for row in read if row.confidence >= min_confidence)).items()
