@@ -196,3 +196,9 @@ def test_long_texts_and_repeated_dates(ask):
         f"<li><p>{story.format(b.name)}</p><i>{date}</i>" for b, (_, date) in zip(BRIDGES, wanted, strict=True)
     )
     assert table(ask({"https://a.example/": page(f"<ul>{html}</ul>")}, "review date", wanted[:3])) == set(wanted)
+
+
+@pytest.mark.parametrize("markup", ["Draw<wbr>bridge", "<a href=/d><code>Draw</code></a>bridge"])
+def test_markup_inside_a_word_does_not_part_it(ask, markup):
+    pages = cards(lambda b: f"<p>{markup if b is BRIDGES[0] else b.engineer}</p>")
+    assert (BRIDGES[0].name, "Drawbridge") in table(ask(pages, "name engineer", SOME))

@@ -63,11 +63,14 @@ def _collect(page: Page, nodes: Node | Span, omit: str, parts: list[str]) -> Non
             tag = node.tag
             if tag == "br":
                 parts.append(_BREAK)
-            elif not (page.hides(node) or _is_aside(node, tag) or (omit and node.matches(omit))):
+            elif tag != "wbr" and not (page.hides(node) or _is_aside(node, tag) or (omit and node.matches(omit))):
                 mark = _BREAK if tag in BLOCK_TAGS else _EDGE
                 parts.append(mark + _RAISED if tag == "sup" else mark)
+                start = len(parts)
                 _collect(page, node, omit, parts)
-                parts.append(mark)
+                # Elements that end together have one edge, so that a plural's "s" stays with its word.
+                if len(parts) == start or parts[-1] != mark:
+                    parts.append(mark)
 
 
 def _is_aside(element: Element, tag: str) -> bool:
