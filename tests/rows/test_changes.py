@@ -187,3 +187,8 @@ def test_a_pattern_file_holds_no_value_that_only_one_item_has(rerun, tmp_path):
     rerun(cards(CARD, OLD), cards(CARD))
     saved = (tmp_path / "saved.json").read_text("utf-8").casefold()
     assert "brandt" in saved and not any(re.search(rf"\b{b.name.split()[0].casefold()}\b", saved) for b in OLD)
+
+
+def test_a_word_added_to_every_value_is_never_read_quietly(rerun):
+    found, code, _ = rerun(cards(CARD, OLD), cards(CARD.replace("{engineer}", "Listed {engineer}")))
+    assert (found, code) in [(expected(), 0), (expected("engineer"), 3)]

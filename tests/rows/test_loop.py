@@ -1,9 +1,12 @@
+import weakref
+
 import msgspec
 import pytest
 from bridges import BRIDGES, PAIRS, details, listing, page, table
 
 from gleanery.errors import InputError, UsageError
 from gleanery.miners.rows import apply
+from gleanery.page.view import pages_of
 from gleanery.results import Pattern
 
 LABELLED = "<h1>{name}</h1><dl><dt>Town<dd>{town}<dt>Engineer<dd>{engineer}<dt>Opened<dd>{year}</dl>"
@@ -283,3 +286,12 @@ def test_a_remark_on_a_line_of_its_own_is_no_member(ask):
         return f"<h1>{bridge.name}</h1><dl><dt>Engineer<dd>{bridge.engineer}{remark}<dt>Town<dd>{bridge.town}</dl>"
 
     assert table(ask(details("a.example", item), "name engineer", PAIRS[:3])) == set(PAIRS)
+
+
+def test_a_page_that_was_read_is_freed_without_the_collector(shards_of):
+    [shard] = shards_of(details("a.example", "<h1>{name}</h1>"))
+    read = []
+    for one in pages_of(shard):
+        one.once(lambda own: own)
+        read.append(weakref.ref(one))
+    assert [alive() for alive in read[:-1]] == [None] * (len(BRIDGES) - 1)

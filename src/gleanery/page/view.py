@@ -62,6 +62,10 @@ class Page:
             self._memo[key] = function(self, *arguments)
         return cast(T, self._memo[key])
 
+    def forget(self) -> None:
+        """Drop what `once` has kept. Some of it refers to the page, whose tree would then wait for the collector."""
+        self._memo.clear()
+
     def hides(self, element: Element) -> bool:
         """Whether the element itself keeps its content from a reader."""
         found = self._hiding.get(element)
@@ -133,4 +137,6 @@ def sources_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator
 
 def pages_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[Page]:
     """Some pages of a shard, parsed one at a time."""
-    return (Page(*source) for source in sources_of(shard, numbers))
+    for source in sources_of(shard, numbers):
+        yield (page := Page(*source))
+        page.forget()

@@ -123,6 +123,10 @@ def _check(task: tuple[Mapping[int, Shard], SiteSample, dict[str, tuple[Wrapper,
     pages = list(tasks.load(shards, [sample]).values())
     reads = {name: [p for p in pages if changes.rows_of(wrapper, [p])] for name, (wrapper, _) in wrappers.items()}
     unread = [page for page in pages if not any(page in own for own in reads.values())]
+    # A rare template's wrapper may also fit the usual pages, which its baseline does not describe.
+    rare = {name for name, (_, baseline) in wrappers.items() if baseline.share < 1 / CHECKED_PAGES}
+    usual = {page for name in reads.keys() - rare for page in reads[name]}
+    reads |= {name: [page for page in reads[name] if page not in usual] for name in rare}
     checked = {}
     for name, (wrapper, baseline) in wrappers.items():
         # A sample may miss a rare template's pages, and so say nothing of it.
