@@ -32,8 +32,11 @@ def autoscraper(pages: dict[str, str], examples: wrappers.Examples) -> Answers:
     """One site's rows. Its rules are ranked by the examples, which its user would do by eye."""
     answers: Answers = defaultdict(list)
     for fuzz in (1.0, 0.8):
-        scraper = wrappers.learn(pages, examples, fuzz)
-        soups = {url: scraper._get_soup(html=html) for url, html in pages.items()} if scraper.stack_list else {}
+        try:
+            scraper = wrappers.learn(pages, examples, fuzz)
+            soups = {url: scraper._get_soup(html=html) for url, html in pages.items()} if scraper.stack_list else {}
+        except ValueError:  # Its parser refuses an attribute whose name starts with a brace.
+            continue
         for mode in ("exact", "similar"):
             apply = getattr(scraper, f"get_result_{mode}")
             found = {url: apply(url, soup=soup, grouped=True) for url, soup in soups.items()}

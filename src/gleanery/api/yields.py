@@ -25,6 +25,7 @@ UNLIKE: Final = 0.7
 """The strength, of 1, from which one sign shows that a column holds something else."""
 ALIKE: Final = 0.7
 """The likeness from which a new label's values are those of a column that is gone."""
+_GAINED: Final = "its values have gained the same words"
 _SAMPLED: Final = 200
 """Of each site's records."""
 _CHANCE: Final = 0.01
@@ -93,19 +94,21 @@ def compared(
 ) -> Findings:
     """The findings with a warning for each site or column that is not as it was. `columns` are all the saved ones.
 
-    A column that holds something else raises an alarm and is left empty. If columns follow labels, so does one that is
-    gone, and one that has a new label is read from there. A wrapper has looked for its own already, so that only warns.
+    If columns follow labels, one that is gone or holds something else raises an alarm and is left empty, and one that
+    has a new label is read from there. Those of wrappers were recognised by their place already, so they only warn,
+    unless other text has run into their values.
     """
     notices: list[Notice] = []
     renamed: dict[tuple[str, str], str | None] = {}
     told = {(notice.site, notice.column) for notice in found.warnings if notice.is_alarm}
+    changed = {notice.site for notice in found.warnings}
     for site, then in saved.items():
         if site not in now.yields or (site, "") in told:
             continue
         present, url = now.yields[site], now.urls[site]
         for column, kind, problem, source in _changes(then, present, columns):
             if (site, column) not in told:
-                is_alarm = source is None and (is_labelled or kind == "values unlike")
+                is_alarm = source is None and (is_labelled or problem.endswith(_GAINED))
                 advice = LEARN_AGAIN if is_alarm else "Check a value, and save the patterns anew"
                 kind = "column emptier" if kind == "field lost" and not is_alarm else kind
                 problem = f"on {site}, the column {column} {problem}{', so it is empty' * is_alarm}"
@@ -113,11 +116,11 @@ def compared(
                 renamed |= {(site, source or column): source and column} if is_labelled or is_alarm else {}
         is_told = any(notice.site == site for notice in notices) or any(site == other for other, _ in told)
         rate, before = present.values / present.pages, then.values / then.pages
-        # A site that gives less may only have more pages of other kinds. One that gives nothing has changed.
+        # A site that gives less may only have more pages of other kinds. If it has changed too, rows were lost.
         if rate < COLLAPSED * before and not is_told:
             problem = f"{site} gives {rate:.1f} values a page, and gave {before:.1f}"
             advice = "If it was redesigned, learn its patterns again"
-            notices.append(Notice("collapsed", problem, advice, site, url=url, is_alarm=not rate))
+            notices.append(Notice("collapsed", problem, advice, site, url=url, is_alarm=not rate or site in changed))
     rows = Spool(Row, (_renamed(row, renamed) for row in found.rows)).items() if renamed else found.rows
     idle = {column for _, column in renamed if column not in columns}
     idle -= {column for row in (rows if idle else ()) for column in idle if row.values.get(column)}
@@ -161,7 +164,7 @@ def _signs(old: Filling, new: Filling) -> dict[str, float]:
     return {
         "its values are of another kind": 1 - old.values.likeness(new.values)["same kind"],
         "all its values are the same": min(1, 2 * before.variety) * (after.variety == 0) * is_new,
-        "its values have gained the same words": growth * old.values.gained(new.values),
+        _GAINED: growth * old.values.gained(new.values),
         "each value has a further part": min(1, new.members - old.members) * (old.members < 1.2),
     }
 
