@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from math import sqrt
 from statistics import fmean, mode
 from typing import Final, Self
@@ -219,7 +219,7 @@ def _position(item: Item, span: Span) -> tuple[int, int]:
 
 
 def _parts(item: Item) -> Iterable[str]:
-    elements = (e for node in item.nodes if type(node) is Element for e in (node, *node.iter_elements()))
+    elements = (e for node in item.nodes if type(node) is Element for e in chain((node,), node.iter_elements()))
     for element in islice(elements, _ELEMENTS):
         yield f"{element.parent.tag if type(element.parent) is Element else ''}>{element.tag}"
         yield from classes_of(element)

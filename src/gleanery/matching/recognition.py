@@ -76,7 +76,9 @@ class Comparison:
         saved, then = read_match(match, self.items), self.baseline.columns[column]
         if then is None:
             return Candidate(match.fields, saved, {})
-        if self.is_built_as_before and not self._growth and any(saved.cells):
+        # Whole pages differ in their number of texts anyway.
+        has_grown = self._growth if self.wrapper.template.is_list else self._is_shifted
+        if self.is_built_as_before and not has_grown and any(saved.cells):
             first = Candidate(match.fields, saved, self._features(column, saved, SAVED))
             if first.score >= PLAIN:
                 return first

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, Final, cast
 
 from msgspec import Struct
@@ -124,7 +125,7 @@ def is_inside(node: Node, outer: Node) -> bool:
 
 def text_nodes(node: Node) -> Iterator[Text]:
     """The text nodes in a node that hold more than space."""
-    return (n for n in (node, *node.descendants) if type(n) is Text and not n.data.isspace())
+    return (n for n in chain((node,), node.descendants) if type(n) is Text and not n.data.isspace())
 
 
 def sources_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[tuple[PageInfo, str]]:
