@@ -53,7 +53,9 @@ def _render(text: str, plain: bool) -> str:
 
 def parse_shown(html: str) -> Document:
     """The tree as a browser would come to show it: shadow trees in place, and streamed blocks no longer hidden."""
-    document = turbohtml.parse(_with_end_tags(html), positions=False, allow_declarative_shadow_roots=False)
+    document = _parsed(html)
+    if len(document.select("div")) >= _MANY_UNCLOSED and (mended := _with_end_tags(html)) is not html:
+        document = _parsed(mended)
     templates = document.select("template")
     for template in reversed(templates):
         if template.attr("shadowrootmode") is not None and isinstance(template.parent, Element):
@@ -65,6 +67,10 @@ def parse_shown(html: str) -> Document:
     for element in document.select("pre:not(pre pre)"):
         element.set_inner_html(element.inner_html.replace("\n", "<br>"))
     return document
+
+
+def _parsed(html: str) -> Document:
+    return turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
 
 
 def _with_end_tags(html: str) -> str:

@@ -10,6 +10,7 @@ from typing import Final
 import numpy as np
 import polars as pl
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from gleanery.corpus import paths
 from gleanery.errors import CorpusError
@@ -19,8 +20,10 @@ TABLES: Final = ("pages", "nodes", "paths", "cells", "html")
 
 _PASSING: Final = "passing"
 """A file that marks a shard which is not kept."""
-_ROW_GROUPS: Final = {"nodes": 32_768, "html": 64}
-"""Small groups let a reader of a few pages pass over the rest."""
+_GROUP_NODES: Final = 32_768
+_GROUP_PAGES: Final = 64
+_GROUP_BYTES: Final = 3 * 2**19
+"""Small row groups let a reader of a few pages pass over the rest. Smaller ones than these compress worse."""
 _ZSTD_LEVEL: Final = 2
 """8% smaller than level 1 at the same speed. Level 3 saves as much again of the HTML, and slows `add`."""
 
@@ -45,11 +48,13 @@ class Shard(Struct, frozen=True):
         digest   a hash of its content
         """
         table = self._small("pages")
-        if pages is None and not self.retired:
-            return table
-        numbers = table["page"].to_numpy()
+        return table if pages is None and not self.retired else table[self._rows(pages)]
+
+    def _rows(self, pages: Collection[int] | None) -> NDArray[np.intp]:
+        """Where some pages are in the tables that have a row for each."""
+        numbers = self._small("pages")["page"].to_numpy()
         wanted = np.isin(numbers, numbers if pages is None else list(pages)) & ~np.isin(numbers, self.retired)
-        return table[np.flatnonzero(wanted)]
+        return np.flatnonzero(wanted)
 
     def nodes(self, *columns: str, pages: Collection[int] | None = None) -> pl.DataFrame:
         """`page` and the named columns for each text node and image, in reading order.
@@ -99,7 +104,13 @@ class Shard(Struct, frozen=True):
 
     def html(self, pages: Collection[int] | None = None) -> pl.DataFrame:
         """`page` and `html`: each page as it was added, decoded."""
-        return self._read("html", None, pages)
+        if pages is None:
+            return self._read("html", None, None)
+        # This table has no statistics, so its row groups can be passed over only by the numbers of their rows.
+        rows = self._rows(pages).tolist()
+        scan = pl.scan_parquet(self._file("html"), glob=False).with_row_index()
+        with self._reading():
+            return scan.filter(pl.col("index").is_in(rows)).drop("index").collect()
 
     def write(self, tables: dict[str, pl.DataFrame], is_kept: bool = True) -> None:
         """Create the shard. It is no part of a corpus until the manifest names it.
@@ -114,7 +125,7 @@ class Shard(Struct, frozen=True):
                 parquet,
                 compression="zstd" if is_kept else "lz4",
                 compression_level=_ZSTD_LEVEL if is_kept else None,
-                row_group_size=_ROW_GROUPS.get(name),
+                row_group_size=_group_size(name, table),
                 statistics=name != "html",
             )
             with replacing(self._file(name), is_durable=is_kept) as file:
@@ -161,6 +172,12 @@ class Shard(Struct, frozen=True):
         except (OSError, pl.exceptions.ComputeError) as error:
             mend = "To mend it, `gleanery add` its sources again"
             raise CorpusError(f"the shard {self.folder} is damaged or was just removed: {error}. {mend}") from error
+
+
+def _group_size(name: str, table: pl.DataFrame) -> int | None:
+    if name == "html":
+        return max(1, min(_GROUP_PAGES, int(len(table) * _GROUP_BYTES / (1 + table.estimated_size()))))
+    return _GROUP_NODES if name == "nodes" else None
 
 
 @lru_cache(maxsize=64)

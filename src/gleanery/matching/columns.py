@@ -14,7 +14,7 @@ from gleanery.results import Value, members
 from gleanery.templates.fields import Cell, Cells
 from gleanery.text.fold import fold
 from gleanery.text.keys import NEAR, likeness, same, typed_key
-from gleanery.text.values import readings
+from gleanery.text.values import LONGEST, readings
 
 LONGEST_NAME: Final = 120
 """Characters. A longer text is a description."""
@@ -77,15 +77,27 @@ def _agreement(cell: Cell, wanted: Cell, is_address: bool) -> float:
     if is_address:
         ours, theirs = (set(map(plain_address, members)) for members in (cell, wanted))
         return 1 if ours == theirs else 0.5 * (not ours.isdisjoint(theirs))
-    if cell == wanted or same(" ".join(cell), " ".join(wanted)):
+    whole = " ".join(cell), " ".join(wanted)
+    if cell == wanted or (_are_of_a_size(*whole) and same(*whole)):
         return 1
     some, others = cell[:_COMPARED_MEMBERS], wanted[:_COMPARED_MEMBERS]
-    shared = sum(any(same(a, b) or (" " in a and likeness(a, b) >= NEAR) for a in some) for b in others)
+    shared = sum(any(_are_spellings(a, b) for a in some) for b in others)
     if shared == len(cell) == len(wanted) and set(map(typed_key, cell)) == set(map(typed_key, wanted)):
         return 1
     if shared:
         return 0.5 + 0.4 * shared / max(len(cell), len(wanted))
-    return LONGER_NAME * any(_is_longer_form(fold(a), fold(b)) for a in some[:2] for b in others[:2])
+    return LONGER_NAME * any(
+        _are_of_a_size(a, b) and _is_longer_form(fold(a), fold(b)) for a in some[:2] for b in others[:2]
+    )
+
+
+def _are_of_a_size(one: str, other: str) -> bool:
+    """Most texts that a field is tried on are whole parts of a page, and folding those would take long."""
+    return max(len(one), len(other)) <= 2 * min(len(one), len(other)) + LONGEST
+
+
+def _are_spellings(one: str, other: str) -> bool:
+    return _are_of_a_size(one, other) and (same(one, other) or (" " in one and likeness(one, other) >= NEAR))
 
 
 def _is_longer_form(one: str, other: str) -> bool:

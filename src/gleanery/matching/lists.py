@@ -15,7 +15,7 @@ from turbohtml import Element, Node
 
 from gleanery.matching.seeds import Sample, Seed, in_turns
 from gleanery.page.view import Page, ancestors
-from gleanery.templates.items import Extent, Item, Template
+from gleanery.templates.items import Extent, Item, Template, select
 from gleanery.templates.selectors import classes_of, selectors_for, tag_of
 from gleanery.templates.structure import context_of, overlap, parts_of
 
@@ -68,7 +68,7 @@ def _proposed(pages: Sequence[Page], seeds: Sequence[Seed], embedded: bool, elem
     roots = [page.embedded if embedded else page.root for page in pages[:_SEEDS_TRIED]]
     alike: dict[tuple[object, ...], list[Template]] = {}
     for template in (template for template in proposed if template.extent == "element" or not elements_only):
-        starts = [root.select(template.selector) for root in roots]
+        starts = [select(root, template.selector) for root in roots]
         if max(map(len, starts)) > 1 or template.is_in_lines:
             alike.setdefault((template.extent, *map(tuple, starts)), []).append(template)
     return (min(templates, key=_fragility) for templates in alike.values())

@@ -42,7 +42,12 @@ class Seed:
     def occurrences(self, column: int, embedded: bool = False) -> list[Occurrence]:
         """Where the page has the row's value in a column."""
         wanted = self.relation.columns[column]
-        return self.page.once(_occurrences, self.cells[column], wanted.address, embedded, self.is_example)
+        found = self.page.once(_in_text, self.cells[column], embedded)
+        # Searching attributes is slow. Another site that has a name as a text of its own need not have it there too.
+        is_shown = not self.is_from_here and wanted.is_name and any(occurrence.whole for occurrence in found)
+        if embedded or not (wanted.address or (self.is_example and not is_shown)):
+            return found
+        return self.page.once(_anywhere, self.cells[column], wanted.address)
 
     def holders(self, column: int, embedded: bool = False, only: Literal["", "opens", "whole"] = "") -> frozenset[Node]:
         """Every node that is or holds such an occurrence, or `only` one that opens its text or is all of it."""
@@ -76,7 +81,7 @@ class Seed:
         letters = len(fold(" ".join(self.cells[column])))
         has_title = self.page.root.select_one("title, h1") is not None
         # Some lists give each item an `h1`.
-        main = ("title", "h1") if len(self.page.root.select("h1")) <= _MAIN_HEADINGS else ("title",)
+        main = ("title", "h1") if len(self.page.select("h1")) <= _MAIN_HEADINGS else ("title",)
 
         def of(occurrence: Occurrence) -> float:
             heading = occurrence.element.closest(f"title, {', '.join(HEADINGS)}")
@@ -89,16 +94,21 @@ class Seed:
         return max(map(of, found[:20]), default=0) * (1 if column == self.relation.anchor else 0.9)
 
 
-def _occurrences(page: Page, cell: Cell, is_address: bool, embedded: bool, thorough: bool) -> list[Occurrence]:
+def _texts(cell: Cell) -> list[str]:
     """Of a list, the page may have the whole in one text, or else its first member somewhere."""
-    found = []
-    for text in dict.fromkeys((" ".join(cell), *cell[:1])) if cell else ():
-        found += search.in_text(page, text, embedded)
-        if not embedded and is_address:
-            found += search.as_address(page, text)
-        elif not embedded and thorough:
-            found += search.in_attributes(page, text)
-    return found
+    return list(dict.fromkeys((" ".join(cell), cell[0]))) if cell else []
+
+
+def _in_text(page: Page, cell: Cell, embedded: bool) -> list[Occurrence]:
+    return [occurrence for text in _texts(cell) for occurrence in search.in_text(page, text, embedded)]
+
+
+def _anywhere(page: Page, cell: Cell, is_address: bool) -> list[Occurrence]:
+    find = search.as_address if is_address else search.in_attributes
+    return [
+        *page.once(_in_text, cell, False),
+        *(occurrence for text in _texts(cell) for occurrence in find(page, text)),
+    ]
 
 
 def _holders(page: Page, seed: Seed, column: int, embedded: bool, only: str) -> frozenset[Node]:

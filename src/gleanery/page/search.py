@@ -129,9 +129,9 @@ def _text_index(page: Page, root: Element) -> tuple[list[Text], _Index]:
 def _attributes_with(page: Page, text: str) -> list[tuple[Element, str, str]]:
     """The attributes of the elements that have the text's longest plain word in one. The parser searches for it."""
     word = max(re.findall(r"[A-Za-z0-9]+", text) or re.findall(r"\w+", text), key=len, default="")
-    having = page.root.xpath(
-        ".//*[@*[contains(., $a) or contains(., $b) or contains(., $c)]]", a=word, b=word.lower(), c=word.capitalize()
-    )
+    # A word has no quotes to escape.
+    tests = (f"contains(., '{one}')" for one in dict.fromkeys((word, word.lower(), word.capitalize())))
+    having = page.root.xpath(f".//*[@*[{' or '.join(tests)}]]")
     elements = (
         [node for node in having if type(node) is Element][: 10 * MAX_OCCURRENCES] if isinstance(having, list) else []
     )

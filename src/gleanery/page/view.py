@@ -18,7 +18,6 @@ type Span = tuple[Node, ...]
 """Sibling nodes that are read as one text."""
 
 
-_DECODED_AT_ONCE: Final = 16
 _STRIKE_REACH: Final = 5
 """Levels of elements that a strike holds for. One that lacks its end tag would otherwise take the whole page."""
 
@@ -54,7 +53,11 @@ class Page:
 
     @cached_property
     def _rules(self) -> styles.Rules:
-        return styles.rules_of(sheet.text for sheet in self.root.select("style"))
+        return styles.rules_of(sheet.text for sheet in self.select("style"))
+
+    def select(self, selector: str) -> list[Element]:
+        """The page's elements that a CSS selector matches. Unlike its root, the document has an index of tags."""
+        return self._document.select(selector)
 
     def once[T](self, function: Callable[..., T], *arguments: object) -> T:
         """`function(page, *arguments)`, worked out the first time that it is asked for."""
@@ -130,10 +133,10 @@ def text_nodes(node: Node) -> Iterator[Text]:
 
 def sources_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[tuple[PageInfo, str]]:
     """What it takes to parse some pages of a shard."""
-    infos, html = shard.pages(numbers).select(PageInfo.__struct_fields__).iter_rows(), shard.html(numbers)["html"]
-    for start in range(0, len(html), _DECODED_AT_ONCE):
-        for text in html.slice(start, _DECODED_AT_ONCE).to_list():
-            yield PageInfo(*next(infos)), text
+    html = shard.html(numbers)["html"]
+    for n, info in enumerate(shard.pages(numbers)[list(PageInfo.__struct_fields__)].iter_rows()):
+        # One at a time, so that the text is still in the processor's cache when it is parsed.
+        yield PageInfo(*info), html.item(n)
 
 
 def pages_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[Page]:

@@ -6,7 +6,7 @@ from itertools import count, takewhile
 from typing import Final, Literal
 
 from msgspec import Struct
-from turbohtml import Element, Node, Text
+from turbohtml import Document, Element, Node, Text
 
 from gleanery.page.labels import label_key, own_texts
 from gleanery.page.tables import Grid, grid_of
@@ -37,6 +37,8 @@ def select(element: Element, selector: str) -> list[Element]:
     if selector.startswith(XPATH):
         found = element.xpath(selector.removeprefix(XPATH))
         return [node for node in found if type(node) is Element] if isinstance(found, list) else []
+    if type(document := element.parent) is Document:
+        return document.select(selector)  # It has an index of tags.
     return [element, *element.select(selector)] if element.matches(selector) else element.select(selector)
 
 

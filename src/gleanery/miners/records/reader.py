@@ -84,7 +84,7 @@ class Reader:
         boxes = page.once(Boxes, self.rule.omit)
         found: dict[int, Box] = {}
         tables: set[Element | None] = set()
-        for element in (page.embedded if self.rule.embedded else page.root).select(part.selector):
+        for element in (page.embedded if self.rule.embedded else page).select(part.selector):
             # All the labels of a table lead to the same box.
             if tables and element.closest("table") in tables:
                 continue

@@ -114,7 +114,7 @@ def _line(page: Page, node: Node) -> str:
 
 def _seen(page: Page, selector: str) -> Iterator[Element]:
     """A heading that is hidden comes last: its twin for other screens may be there."""
-    found = [element for element in page.root.select(selector) if element.tag == "h1" or not element.closest(MENUS)]
+    found = [element for element in page.select(selector) if element.tag == "h1" or not element.closest(MENUS)]
     yield from (element for element in found if page.hidden_by(element) is None)
     yield from (element for element in found if element.tag == "h1" and page.hidden_by(element) is not None)
 
