@@ -81,7 +81,7 @@ class Shard(Struct, frozen=True):
         """
         of_path = [name for name in columns if name in paths.SCHEMA]
         own = ["page", *(name for name in columns if name not in of_path), *(["path_row"] if of_path else [])]
-        nodes = self._read("nodes", list(dict.fromkeys(own)), pages)
+        nodes = self._read("nodes", list(dict.fromkeys(own)), pages).set_sorted("page")
         if of_path:
             nodes = nodes.hstack(self.paths(*of_path)[nodes["path_row"]])
         return nodes.select(list(dict.fromkeys(("page", *columns))))

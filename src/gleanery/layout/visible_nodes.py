@@ -33,16 +33,15 @@ def visible(nodes: pl.DataFrame, keep: int = 0, drop: int = 0) -> pl.DataFrame:
     return without(nodes, unwanted)
 
 
-def lines(nodes: pl.DataFrame, *first: str, gap: Gap = Gap.LINE) -> pl.DataFrame:
-    """A row for each line, or with `Gap.BLOCK` each block, so that a sentence is whole across inline tags.
+def lines(nodes: pl.DataFrame, *first: str) -> pl.DataFrame:
+    """A row for each line, so that a sentence is whole across inline tags.
 
-    It has `page`, the joined `text`, the `start` and `count` of its rows in `nodes`, and its first node's `first`.
+    It has `page`, the joined `text`, the `start` of its rows in `nodes`, and its first node's `first`.
     """
-    return (
-        nodes.with_row_index("start")
-        .with_columns(text=pl.when(pl.col("gap") > 0).then(" " + pl.col("text")).otherwise("text"))
-        .group_by(line=(pl.col("gap") >= gap).cum_sum(), maintain_order=True)
-        .agg(pl.col("page", "start", *first).first(), pl.col("text").str.join(""), count=pl.len())
-        .with_columns(pl.col("text").str.strip_chars(" "))
-        .drop("line")
-    )
+    gaps = np.minimum(nodes["gap"].to_numpy(writable=True), Gap.LINE)
+    gaps[:1] = Gap.LINE
+    # No text has a newline. One join and one split take a sixth of the time of a join for each line.
+    joined = (pl.Series(["", " ", "\n"]).gather(gaps) + nodes["text"]).str.join("")
+    text = joined.str.split("\n").explode()[1:].str.strip_chars(" ")
+    starts = np.flatnonzero(gaps == Gap.LINE)
+    return nodes[starts, ["page", *first]].with_columns(text=text, start=starts)

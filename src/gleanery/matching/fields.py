@@ -1,8 +1,9 @@
 """Matching one column to the fields of a template, by the seeds' values."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
 from itertools import islice
-from math import exp
+from math import exp, inf
 from typing import Final, NamedTuple
 
 from turbohtml import Text
@@ -74,20 +75,23 @@ class _Trial(NamedTuple):
 
     cut: Cut
     features: Features
+    prior: float
+    """What the cut itself adds to a field's score."""
 
 
 def candidates(sample: Sample, position: int, column: Column) -> list[Candidate]:
     """The fields that give some of the seeds' values in a column, the best first."""
     seeds = sample.seeds.values()
     is_home = 2 * sum(seed.could_be_from_here for seed in seeds) > len(seeds)
+    # With enough contrivance some field gives a few values by chance. Where they were copied from, it is no chance.
+    search = partial(_candidates, sample, position, column, -inf if is_home else _LEAST_PRIOR)
     # Trying a locator on whole pages is slow, and most columns there have a label or a class of their own.
-    found = [] if sample.template.is_list else _candidates(sample, position, column, plain=True)
+    found = [] if sample.template.is_list else search(plain=True)
     is_settled = found and (_is_convincing(found[0].features) or (not is_home and _is_likely(found[0].features)))
     if not is_settled and (is_home or sample.template.is_list or column.wordy or not found):
-        every = {one.field: one for one in (*found, *_candidates(sample, position, column, plain=False))}
+        every = {one.field: one for one in (*found, *search(plain=False))}
         found = sorted(every.values(), key=lambda candidate: -candidate.score)
-    # With enough contrivance some field gives a few values by chance. Where they were copied from, it is no chance.
-    return [one for one in found if is_home or (one.prior >= _LEAST_PRIOR and not _is_boilerplate(one))]
+    return [one for one in found if is_home or not _is_boilerplate(one)]
 
 
 def _is_boilerplate(candidate: Candidate) -> bool:
@@ -108,29 +112,33 @@ def _is_convincing(of: Features) -> bool:
     )
 
 
-def _candidates(sample: Sample, position: int, column: Column, plain: bool) -> list[Candidate]:
+def _candidates(sample: Sample, position: int, column: Column, least_prior: float, plain: bool) -> list[Candidate]:
     judge, read = Judge(sample, position, column.name), []
     alignments: dict[object, Features] = {}
     values: dict[object, tuple[Cell, ...]] = {}
-    for locator, of_locator, trials in _promising(sample, position, column, plain):
+    for locator, of_locator, every in _promising(sample, position, column, plain):
+        own_prior = score(MODEL, of_locator)
+        trials = [trial for trial in every if own_prior + trial.prior >= least_prior]
+        if not trials:
+            continue
         aligned = _align(sample, locator)
         nodes = aligned.nodes
         if (nodes, aligned.matches) not in alignments:
             alignments[nodes, aligned.matches] = judge.of_alignment(aligned)
-        for cut, of_trial in trials:
+        for cut, of_trial, prior in trials:
             field = Field(locator, cut)
             if (nodes, cut) not in values:
                 pairs = zip(sample.items, aligned.spans, strict=True)
                 values[nodes, cut] = tuple(field.value(item.page, spans) for item, spans in pairs)
                 judge.note(field, aligned, values[nodes, cut])
-            read.append((field, aligned, (nodes, cut), of_locator, of_trial | alignments[nodes, aligned.matches]))
+            known = of_locator | of_trial | alignments[nodes, aligned.matches]
+            read.append((field, aligned, (nodes, cut), known, own_prior + prior))
     judged: dict[object, Features] = {}
     scored = []
-    for field, aligned, key, of_locator, others in read:
+    for field, aligned, key, known, prior in read:
         if key not in judged:
             judged[key] = judge.of_values(field, aligned, values[key])
-        known = of_locator | others | judged[key]
-        prior = score(MODEL, of_locator | features.of_cut(field.cut, column))
+        known |= judged[key]
         scored.append(Candidate(field, aligned.spans, values[key], known, score(MODEL, known), prior))
     return sorted(scored, key=lambda candidate: -candidate.score)
 
@@ -155,7 +163,8 @@ def _promising(
     for locators, tried in groups:
         if tried and tried[0].features["gives the seeds"] >= least:
             own = {one: features.of_locator(one, column, (sample.items[n] for n in sample.seeds)) for one in locators}
-            scores = {one: score(MODEL, own[one]) + score(MODEL, tried[0].features) for one in locators}
+            of_cut = score(MODEL, tried[0].features)
+            scores = {one: score(MODEL, own[one]) + of_cut for one in locators}
             kept = sorted(locators, key=lambda one: -scores[one])[: _LOCATORS_KEPT[sample.template.is_list]]
             ranked += [(scores[one], one, own[one], tried) for one in kept]
     ranked.sort(key=lambda entry: -entry[0])
@@ -203,17 +212,13 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
     ]
     found = [source for source in filled if source.spans]
     trials = []
-    cuts = (
-        {cut: features.of_cut(cut, column) for cut in cuts_to_try(found, column, locator.attribute, delimited)}
-        if found
-        else {}
-    )
+    cuts = cuts_to_try(found, column, locator.attribute, delimited) if found else []
     is_foreign = not any(seed.is_from_here for seed in sample.seeds.values())
     if is_foreign and locator.label and 2 * len(found) >= max(4, len(filled)):
         filled = found  # Another site need not state the value on all of its pages.
     if column.wordy and is_foreign and not any(position == seed.relation.anchor for seed in sample.seeds.values()):
-        cuts = {cut: own for cut, own in cuts.items() if not cut.splits_a_name}
-    for cut in sorted(cuts, key=lambda cut: -score(MODEL, cuts[cut]))[:_CUTS_TRIED]:
+        cuts = [cut for cut in cuts if not cut.splits_a_name]
+    for cut in sorted(cuts, key=lambda cut: -_prior(cut, column))[:_CUTS_TRIED]:
         field = Field(locator, cut)
         cells = [field.value(source.page, source.spans) for source in filled]
         agreed = [agreement(cell, source.wanted, column) for cell, source in zip(cells, filled, strict=True)]
@@ -236,10 +241,15 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
                 "spelled as the seeds": exact / len(filled),
                 "differs only from other sites": is_foreign * (1 - sum(agreed) / len(filled)),
             }
-            trials.append(_Trial(cut, of_seeds | cuts[cut]))
+            trials.append(_Trial(cut, of_seeds | features.of_cut(cut, column), _prior(cut, column)))
     trials.sort(key=lambda trial: (-trial.features["gives the seeds"], -score(MODEL, trial.features)))
     best = [t for t in trials if t.features["gives the seeds"] > trials[0].features["gives the seeds"] - 0.05]
     return best[:_CUTS_KEPT]
+
+
+@lru_cache(maxsize=2**12)
+def _prior(cut: Cut, column: Column) -> float:
+    return score(MODEL, features.of_cut(cut, column))
 
 
 def _spelled(cell: Cell) -> str:

@@ -69,6 +69,12 @@ class Learned(NamedTuple):
         return all(match and not match.fields[0].locator.outside for match in self.wrapper.matches)
 
     @property
+    def is_about_its_seeds(self) -> bool:
+        """Whether its items are pages that say so in their titles."""
+        prominent = sum(seed.prominence >= PROMINENT for seed in self.explained)
+        return not self.wrapper.template.is_list and 2 * prominent > len(self.explained)
+
+    @property
     def sure_rows(self) -> set[Cells]:
         """The rows that it gives with a key and fitting values."""
         return {reading.cells for reading in self.readings if reading.is_row and _is_well_formed(reading)}
@@ -119,13 +125,17 @@ def _is_well_formed(row: Reading) -> bool:
 
 
 def learn(
-    pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, is_respelled: bool = False
+    pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, least: int, is_respelled: bool
 ) -> Iterator[Learned]:
-    """The wrappers that read the seeds, of which the plainest come first. What one reads teaches no other."""
+    """The wrappers that each read `least` seeds or more, of which the plainest come first.
+
+    What one wrapper reads teaches no other.
+    """
     for _ in range(MAX_TEMPLATES):
         first, seeded = in_turns(seeds, lambda seed: seed.row)[:SEEDS], {seed.page for seed in seeds}
         some = [*dict.fromkeys(seed.page for seed in first), *(page for page in pages if page not in seeded)]
-        best = choose(list(options(list(dict.fromkeys([*some, *pages]))[:PAGES], first, relation))) if seeds else None
+        studied = list(dict.fromkeys([*some, *pages]))[:PAGES]
+        best = choose(list(options(studied, first, relation, least))) if len(first) >= least else None
         if best is None:
             return
         best = _with_respelled(best, seeds, relation, is_respelled)
@@ -163,16 +173,16 @@ def _with_respelled(learned: Learned, seeds: Sequence[Seed], relation: Relation,
     return learned._replace(wrapper=_with_landmarks(replace(wrapper, matches=tuple(matches)), sample))
 
 
-def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) -> Iterator[Learned]:
+def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, least: int = 1) -> Iterator[Learned]:
     """A wrapper for each likely template."""
     whole, rows = _whole_pages(pages, seeds), len({seed.row for seed in seeds})
     # A page is about one thing, so rows that crowd on a few pages are a list's, unless those have some as titles.
     titled = sum(seed.prominence >= PROMINENT or seed.is_linked for seed in whole.seeds.values())
-    learned = fit(whole, relation) if titled >= 2 or 3 * len(whole.seeds) > 2 * rows else None
+    learned = fit(whole, relation, least) if titled >= 2 or 3 * len(whole.seeds) > 2 * rows else None
     if learned:
         yield learned
         is_whole = all(learned.wrapper.matches) and len(learned.explained) > 1
-        if _is_about(learned) and (
+        if learned.is_about_its_seeds and (
             is_whole or len(learned.explained) > 2 or 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2)
         ):
             return
@@ -180,20 +190,22 @@ def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation) ->
     if 2 * titled > rows > 1 and not any(seed.is_from_here for seed in seeds):
         return
     listed = [seed for seed in seeds if seed.could_be_listed]
-    fitted = list(_lists(pages, listed, relation, embedded=False)) if 2 * len(listed) >= min(rows, 4) else []
+    fitted = list(_lists(pages, listed, relation, least, embedded=False)) if 2 * len(listed) >= min(rows, 4) else []
     if not fitted and any(seed.is_from_here for seed in seeds):
-        fitted = list(_lists(pages, seeds, relation, embedded=True))
+        fitted = list(_lists(pages, seeds, relation, least, embedded=True))
     if not fitted and not learned:
-        fitted = list(filter(None, [fit(whole, relation)]))
+        fitted = list(filter(None, [fit(whole, relation, least)]))
     yield from fitted
 
 
-def _lists(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, embedded: bool) -> Iterator[Learned]:
+def _lists(
+    pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, least: int, embedded: bool
+) -> Iterator[Learned]:
     """Items that are single elements come first. Others are tried only if those do not hold a row each."""
     plain, _ = lists_of(pages, seeds, embedded, elements_only=True)
     is_solved, settled = False, set()
     for sample in plain:
-        if place_of_key(sample) not in settled and (learned := fit(sample, relation)):
+        if place_of_key(sample) not in settled and (learned := fit(sample, relation, least)):
             yield learned
             is_solved |= _has_one_row_in_each_item(learned)
             if _has_one_row_in_each_item(learned) and _reads_every_item(learned):
@@ -201,7 +213,9 @@ def _lists(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, emb
     if not is_solved:
         more, finer = lists_of(pages, seeds, embedded, elements_only=False)
         tried = {sample.template for sample in plain}
-        yield from filter(None, (fit(sample, relation) for sample in (*more, *finer) if sample.template not in tried))
+        yield from filter(
+            None, (fit(sample, relation, least) for sample in (*more, *finer) if sample.template not in tried)
+        )
 
 
 def _reads_every_item(learned: Learned) -> bool:
@@ -217,19 +231,13 @@ def _has_one_row_in_each_item(learned: Learned) -> bool:
     return learned.is_self_contained and key["gives the seeds"] > 0.8 and not is_one_of_several and learned.gain > 2
 
 
-def _is_about(learned: Learned) -> bool:
-    """Whether the pages say in their titles that they are about the seeds."""
-    prominent = sum(seed.prominence >= PROMINENT for seed in learned.explained)
-    return not learned.wrapper.template.is_list and 2 * prominent > len(learned.explained)
-
-
 def choose(tried: list[Learned]) -> Learned | None:
     """Of the wrappers that give most of the seeds' values, the one that should give most right rows."""
     most = max((learned.values for learned in tried), default=0)
     merits = [(learned, learned.gain * learned.soundness) for learned in tried if learned.values >= 0.95 * most]
     if not merits:
         return None
-    best, merit = max(merits, key=lambda entry: (_is_about(entry[0]), round(entry[1], 1)))
+    best, merit = max(merits, key=lambda entry: (entry[0].is_about_its_seeds, round(entry[1], 1)))
     # In a near tie, a lead item or another variant is worth having.
     rows = best.sure_rows
     return next((other for other, own in merits if own >= 0.95 * merit and other.sure_rows > rows), best)
@@ -258,8 +266,10 @@ def _whole_pages(pages: Sequence[Page], seeds: Sequence[Seed]) -> Sample:
     )
 
 
-def fit(sample: Sample, relation: Relation) -> Learned | None:
-    """The wrapper for a template, if it gives some seeds' keys. A column that fits no field has no match."""
+def fit(sample: Sample, relation: Relation, least: int) -> Learned | None:
+    """The wrapper for a template, if it gives the keys of `least` seeds. A column that fits no field has no match."""
+    if len(sample.seeds) < least:
+        return None
     key, pages = relation.anchor, list(dict.fromkeys(item.page for item in sample.items))
     items = sample.items
     rivals = {key: fields.candidates(sample, key, relation.columns[key])}
@@ -269,7 +279,7 @@ def fit(sample: Sample, relation: Relation) -> Learned | None:
         keys = [found.read(item)[0] for item in sample.items]
         seeds = {n: s for n, s in sample.seeds.items() if agreement(keys[n], s.cells[key], relation.columns[key]) > 0.8}
         sample = sample._replace(seeds=seeds).only([n for n, cell in enumerate(keys) if cell])
-        if not seeds:
+        if len(seeds) < least:
             return None
         taken = [[candidate.field.read(item) for item in sample.items] for candidate in rivals[key][:1]]
     elif all(seed.is_linked for seed in sample.seeds.values()):

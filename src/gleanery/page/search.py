@@ -23,6 +23,7 @@ _ENDS: Final = 24
 _NO_TEXT: Final = frozenset(("script", "style"))
 _ADDRESS: Final = re.compile(r"\S*/\S*/\S*")
 """A name in an address is spelled for machines."""
+_INSIDE_A_WORD: Final = re.compile(r"\d\d|[^\W\d\u2e80-\uffff]{2}")
 _SCHEME: Final = re.compile(r"^(?:[a-z]+:)?(?://)?(?:www\.)?|/?(?:#.*)?$")
 
 
@@ -71,27 +72,34 @@ _folded = lru_cache(maxsize=2**15)(fold)
 
 
 @lru_cache(maxsize=2**10)
-def _pattern(letters: str, opens: bool, closes: bool) -> re.Pattern[str]:
-    """The letters with any spaces between them, and no word or number running on at the ends."""
+def _spaced(letters: str) -> re.Pattern[str]:
+    return re.compile(" ?".join(map(re.escape, letters)))
 
-    def like(character: str) -> str:
-        return r"\d" if character.isdigit() else r"[^\W\d\u2e80-\uffff]" if character < "\u2e80" else r"[^\s\S]"
 
-    # The test of what comes before stands after the first letter, which lets the search skip to that letter.
-    start = re.escape(letters[0]) + (f"(?<!{like(letters[0])}.)" if opens else "")
-    rest = "".join(f" ?{re.escape(letter)}" for letter in letters[1:])
-    return re.compile(start + rest + (f"(?!{like(letters[-1])})" if closes else ""))
+def _runs_on(folded: str, offset: int) -> bool:
+    """Whether a word or a number goes on across an offset. A script without spaces has no such ends to go by."""
+    return offset > 0 and _INSIDE_A_WORD.match(folded, offset - 1) is not None
+
+
+def _found(folded: str, letters: str, opens: bool, closes: bool, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The letters with any spaces between them, where they open or close a word as asked."""
+    while match := _spaced(letters).search(folded, start, end):
+        if (opens and _runs_on(folded, match.start())) or (closes and _runs_on(folded, match.end())):
+            start = match.start() + 1
+        else:
+            yield match.span()
+            start = match.end()
 
 
 def _spans(folded: str, value: str) -> Iterator[tuple[int, int]]:
     letters = squash(value)
     if len(letters) <= 2 * _ENDS:
-        yield from (match.span() for match in _pattern(letters, True, True).finditer(folded)) if letters else ()
+        yield from _found(folded, letters, True, True, 0, len(folded)) if letters else ()
         return
-    for head in _pattern(letters[:_ENDS], True, False).finditer(folded):
-        earliest, latest = head.start() + len(letters) - _ENDS, head.start() + 2 * len(letters)
-        if tail := _pattern(letters[-_ENDS:], False, True).search(folded, earliest, latest):
-            yield head.start(), tail.end()
+    for start, _ in _found(folded, letters[:_ENDS], True, False, 0, len(folded)):
+        earliest, latest = start + len(letters) - _ENDS, start + 2 * len(letters)
+        if tail := next(_found(folded, letters[-_ENDS:], False, True, earliest, latest), None):
+            yield start, tail[1]
 
 
 def spans_in(text: str, value: str) -> Iterator[tuple[int, int]]:

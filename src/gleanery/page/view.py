@@ -18,6 +18,7 @@ type Span = tuple[Node, ...]
 """Sibling nodes that are read as one text."""
 
 
+_UNKNOWN: Final[Any] = object()
 _STRIKE_REACH: Final = 5
 """Levels of elements that a strike holds for. One that lacks its end tag would otherwise take the whole page."""
 
@@ -61,10 +62,10 @@ class Page:
 
     def once[T](self, function: Callable[..., T], *arguments: object) -> T:
         """`function(page, *arguments)`, worked out the first time that it is asked for."""
-        key = (function, *arguments)
-        if key not in self._memo:
-            self._memo[key] = function(self, *arguments)
-        return cast(T, self._memo[key])
+        found: T = self._memo.get(key := (function, arguments), _UNKNOWN)
+        if found is _UNKNOWN:
+            found = self._memo[key] = function(self, *arguments)
+        return found
 
     def forget(self) -> None:
         """Drop what `once` has kept. Some of it refers to the page, whose tree would then wait for the collector."""

@@ -80,7 +80,9 @@ def _from_examples(question: Question, shards: Sequence[Shard], executor: Execut
         if better.anchor == relation.anchor:
             run.use_key(better)
         else:
+            served = run.served()
             run, going = Loop(better, [row for row in examples if row[better.anchor]], shards, executor), True
+            run.start_on(served)
     while going and len(run.growth) < MAX_ROUNDS:
         going = run.paper_round() if is_paper else run.round()
     # The paper has no confidences, and keeps every row.

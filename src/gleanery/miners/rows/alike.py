@@ -50,10 +50,11 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
     wanted = _Wanted({rule.template.is_list for _, rule in teachers}, any(c.address for c in run.relation.columns))
     joining = likeness.Joining(run.relation, list(read.values()))
 
-    def study(sites: Sequence[str]) -> list[likeness.Joined]:
+    def study(sites: Sequence[str]) -> tuple[list[likeness.Joined], int]:
         samples = [SiteSample(site, mentions.spread(unread[site], PAGES), []) for site in sites]
         work = (({n: run.shards[n] for s in some for n, _ in s.pages}, some) for some in tasks.in_batches(samples))
-        return joining.add([one for batch in run.executor.map(partial(_outline_sites, wanted), work) for one in batch])
+        outlines = [one for batch in run.executor.map(partial(_outline_sites, wanted), work) for one in batch]
+        return (found := joining.add(outlines)), len(found)
 
     joined = list(tasks.while_it_pays(_likeliest_first(run, list(unread), joining.words()), study))
     for name, wrapper in teachers:

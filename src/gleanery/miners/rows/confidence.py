@@ -41,6 +41,7 @@ class Fusion(NamedTuple):
     rows: list[Group]
     confidences: dict[str, float]
     agreement: dict[str, float]
+    by_key: Mapping[str, list[Group]]
 
 
 def fuse(
@@ -67,7 +68,7 @@ def fuse(
     confidences = {name: origin.confidence or agreement[name] for name, origin in origins.items()}
     for namesakes in groups:
         _weigh_rows(namesakes, confidences, origins)
-    return Fusion([row for namesakes in groups for row in namesakes], confidences, agreement)
+    return Fusion([row for namesakes in groups for row in namesakes], confidences, agreement, by_key)
 
 
 def _vouches(one: Origin, other: Origin) -> bool:

@@ -1,7 +1,7 @@
 """The loop: known rows lead to patterns, and patterns to more rows, until nothing is new."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Final, NamedTuple
 
@@ -39,6 +39,8 @@ RETRY_SITE: Final = 1.5
 """A way that taught nothing is tried again once this many times as many rows are known, in all and on a site."""
 MAX_TEXT_ROWS: Final = 20_000
 """Known rows that are looked for in text, the surest first."""
+TEXT_PAGES: Final = 1000
+"""Of a site, whose text is searched for many known rows. A phrase that these lack would give few rows."""
 SCREENED_PAGES: Final = 400
 _CREDIT: Final = 4
 """Contradictions that a text pattern is allowed at first, and for each known row that it agrees with."""
@@ -107,6 +109,12 @@ class Loop:
                 if found:
                     return True
         return False
+
+    def start_on(self, sites: Collection[str]) -> None:
+        """A first round on some families of sites alone, which are known to state the examples."""
+        known = self._cells()
+        samples = self._samples(partial(mentions.locate, mentions.probes(self.relation, known)), self.pages)
+        self.adopt(self._wrappers(0, samples, known, 2, among=sites), self.pages)
 
     def served(self) -> set[str]:
         """The families of sites that have a wrapper."""
@@ -184,7 +192,9 @@ class Loop:
         pages = [s.page.id for s in extractions if s.pattern in wrappers and s.confidence >= MIN_CONFIDENCE]
         return self.pages.filter(~pl.col("id").is_in(pl.Series(pages, dtype=pl.String).implode()))
 
-    def _wrappers(self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int) -> Iterator[Found]:
+    def _wrappers(
+        self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int, among: Collection[str] = ()
+    ) -> Iterator[Found]:
         served, lost = self.served(), self._lost()
 
         def rows(sample: SiteSample) -> int:
@@ -204,21 +214,33 @@ class Loop:
             )
             return {n: self.shards[n] for sample in some for n, _ in sample.pages}, some, seeding
 
-        def study(some: Sequence[SiteSample]) -> list[Found]:
+        def study(some: Sequence[SiteSample]) -> tuple[list[Found], int]:
             for sample in some:
                 self._studied[sample.site][way] = rows(sample)
             batches = self.executor.map(tasks.learn_sites, map(task, tasks.in_batches(some)))
-            found = [Found(*one) for batch in batches for one in batch]
-            self._is_off_topic |= len(fresh) > len(some) and len(found) < tasks.PAYING * len(some)
-            return found
+            found = [one for batch in batches for one in batch]
+            sound = sum(self._is_borne_out(one.rows) for one in found)
+            self._is_off_topic |= len(fresh) > len(some) and sound < tasks.PAYING * len(some)
+            return [Found(one.site, one.wrapper) for one in found], sound
 
         def is_fresh(sample: SiteSample) -> bool:
             factor = RETRY_SITE * (2 if sample.site in served else 1)
             return rows(sample) >= max(least, factor * self._studied[sample.site].get(way, 0))
 
-        fresh = list(filter(is_fresh, samples))
+        fresh = [sample for sample in samples if is_fresh(sample) and (sample.site in among or not among)]
         fresh.sort(key=lambda sample: -sample.promise)
         return tasks.while_it_pays(fresh, study, tasks.FIRST_SITES // (4 if self._is_off_topic else 1))
+
+    def _agrees(self, cells: Cells) -> bool | None:
+        """Whether a row has the values of a known row with its key, or None if no such row is known."""
+        namesakes = self.fusion.by_key.get(self.relation.identify(cells), ())
+        known = [row.cells for row in namesakes if row.example is not None or row.confidence >= TRUSTED]
+        pairs = (zip(cells, other, self.relation.columns, strict=True) for other in known)
+        return any(all(agreement(*pair) for pair in own if all(pair)) for own in pairs) if known else None
+
+    def _is_borne_out(self, rows: Sequence[Cells]) -> bool:
+        verdicts = [agrees for agrees in map(self._agrees, rows) if agrees is not None]
+        return sum(verdicts) >= KEPT * len(verdicts)
 
     def _read_text(self) -> bool:
         """Running text is read on the pages where layout gave nothing."""
@@ -238,20 +260,31 @@ class Loop:
             return list(named.values())
         rules = {name: one.rule for name, one in named.items()}
         some = pages.gather_every(len(pages) // SCREENED_PAGES)
-        read = tasks.read(rules, {}, self.relation, self.shards, some, self.executor)
-        known = {self.relation.identify(cells): cells for cells in self._cells().values()}
+        loose = self._too_loose(rules, tasks.read(rules, {}, self.relation, self.shards, some, self.executor))
+        return [one for name, one in named.items() if name not in loose]
+
+    def _too_loose(self, rules: Mapping[str, Rule], read: Iterable[Extraction]) -> set[str]:
+        """The text patterns that give far more rows against the known ones than with them.
+
+        Where many rows are known and a pattern's words say little, a row that nothing confirms counts against it too.
+        """
+        texts = {name: rule for name, rule in rules.items() if isinstance(rule, dipre.TextPattern)}
+        vague = {name for name, rule in texts.items() if len(self._known) >= MANY_ROWS and not rule.is_worded()}
         balance: dict[str, float] = defaultdict(float)
-        for one in read:
-            cells = known.get(self.relation.identify(one.cells), ())
-            agrees = bool(cells) and all(map(agreement, cells, one.cells, self.relation.columns, strict=True))
-            balance[one.pattern] += _CREDIT if agrees else -1 if cells else -1 / _CREDIT
-        return [one for name, one in named.items() if balance[name] > -_CREDIT]
+        for one in (one for one in read if one.pattern in texts):
+            agrees = self._agrees(one.cells)
+            if agrees is not None or one.pattern in vague:
+                balance[one.pattern] += _CREDIT if agrees else -1
+        return {name for name in texts if balance[name] <= -_CREDIT}
 
     def _text_patterns(self, pages: pl.DataFrame, in_markup: bool) -> Iterator[Found]:
         rows = [row.cells for row in self.fusion.rows] if in_markup else list(self._cells().values())
         search = partial(
             passages.find_occurrences, self.relation, passages.wanted(self.relation, rows[:MAX_TEXT_ROWS]), in_markup
         )
+        if len(rows) >= MANY_ROWS and not in_markup:
+            step = (pl.len().over("site") - 1) // TEXT_PAGES + 1
+            pages = pages.filter(pl.int_range(pl.len()).over("site") % step == 0)
         work = [task for _, task in mentions.by_shard(self.shards, pages)]
         occurrences = [occurrence for found in self.executor.map(search, work) for occurrence in found]
         served = self.served()
@@ -275,6 +308,7 @@ class Loop:
             self.rules[name], self.origins[name] = rule, Origin(len(self.growth) + 1, site, tuple(foreign), confidence)
         rules = {name: one.rule for name, one in new.items()}
         read = tasks.read(rules, self.sites_of(new), self.relation, self.shards, pages, self.executor)
+        loose = self._too_loose(rules, read) if prune else set()
         self.extractions = [*self.extractions, *read]
         self._fuse()
         self._trust_first_readers([self._known[n] for n in lost], new)
@@ -291,7 +325,7 @@ class Loop:
             for s in row.extractions
             if s.confidence >= MIN_CONFIDENCE or row.example is not None
         }
-        self._drop({*weak, *idle})
+        self._drop(weak | idle | loose)
         if self._filled_cells() <= before:
             self._drop(new.keys() & self.rules.keys())
         if new.keys().isdisjoint(self.rules):

@@ -3,13 +3,12 @@
 import html
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import chain, pairwise
 from typing import Final
 
 import polars as pl
 
-from gleanery.corpus.nodes import Gap
 from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
 from gleanery.layout.visible_nodes import flagged, lines, visible
@@ -38,12 +37,11 @@ def _passages(shard: Shard, pages: Collection[int] | None, in_markup: bool) -> p
         texts = texts.with_columns(node=pl.lit(0), tail=pl.lit(""), apart=pl.lit([], pl.List(pl.String)))
     else:
         nodes = visible(shard.nodes("node", "text", "gap", "flags", "tail", pages=pages)).filter(~flagged(Flag.MENU))
-        blocks = lines(nodes, "node", "tail", gap=Gap.LINE)
-        marked = nodes.with_columns(line=(pl.col("gap") >= Gap.LINE).cum_sum())
-        apart = marked.group_by("line", maintain_order=True).agg(
-            apart=pl.col("text").filter(flagged(Flag.LINK | Flag.ITALIC | Flag.BOLD))
-        )
-        texts = blocks.with_columns(apart["apart"]).filter(pl.col("text").str.len_bytes() > 12)
+        texts = lines(nodes, "node", "tail")
+        marked = nodes.with_row_index("row").filter(flagged(Flag.LINK | Flag.ITALIC | Flag.BOLD))
+        start = texts["start"].gather(texts["start"].search_sorted(marked["row"], side="right") - 1)
+        apart = marked.group_by(start).agg(apart="text")
+        texts = texts.filter(pl.col("text").str.len_bytes() > 12).join(apart, "start", "left", maintain_order="left")
     return texts.join(shard.pages(pages).select("page", *PageInfo.__struct_fields__), on="page", maintain_order="left")
 
 
@@ -133,25 +131,29 @@ def _could_be(column: Column, cell: tuple[str, ...]) -> bool:
     return len(cell[0]) <= 4 * column.longest + 60 and (not column.wordy or any(map(str.isalpha, cell[0])))
 
 
+_regex = lru_cache(maxsize=2**10)(TextPattern.regex)
+
+
+def _likely(pattern: TextPattern, passages: pl.DataFrame) -> pl.DataFrame:
+    """The passages with the pattern's literal parts in their order. Each search leaves fewer to the slower next."""
+    literals = [re.split(r"\d+", text) for text in (pattern.prefix, *pattern.middles, pattern.suffix)]
+    longest = max(chain.from_iterable(literals), key=len)
+    passages = passages.filter(pl.col("url").str.starts_with(pattern.url_prefix))
+    passages = passages.filter(pl.col("text").str.contains(longest, literal=True))
+    # All of Unicode's digits take long to compile, and a looser test does no harm here.
+    in_order = ".+".join(r"[^\x00-/:-\x7f]+".join(map(pl.escape_regex, pieces)) for pieces in literals)
+    return passages.filter(pl.col("text").str.contains(in_order)) if len(passages) else passages
+
+
 def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Iterator[Extraction]:
-    regex = pattern.regex()
-    # One search for the literal parts in their order leaves Python few passages to look at.
-    literals = (
-        r"\d+".join(map(pl.escape_regex, re.split(r"\d+", text)))
-        for text in (pattern.prefix, *pattern.middles, pattern.suffix)
-    )
-    likely = passages.filter(
-        pl.col("url").str.starts_with(pattern.url_prefix), pl.col("text").str.contains(".+".join(literals))
-    )
-    for text, node, tail, apart, *page in likely.select(
-        "text", "node", "tail", "apart", *PageInfo.__struct_fields__
-    ).iter_rows():
-        for found in regex.finditer(text):
+    likely = _likely(pattern, passages).select("text", "node", "tail", "apart", *PageInfo.__struct_fields__)
+    for text, node, tail, apart, *page in likely.iter_rows():
+        for found in _regex(pattern).finditer(text):
             cells, places = [], []
             for n in sorted(pattern.order):
                 start, end = found.span(f"v{n}")
                 if not pattern.in_markup:
-                    start, end = _snap(text, start, end, apart, pattern.order.index(n), len(pattern.order))
+                    start, end = _snap(text, start, end, apart or [], pattern.order.index(n), len(pattern.order))
                 value = html.unescape(text[start:end]).strip() if pattern.in_markup else text[start:end]
                 cells.append((value,) if value else ())
                 places.append(

@@ -27,6 +27,8 @@ PAGES_PER_TASK: Final = 200
 FIRST_SITES: Final = 12
 PAYING: Final = 0.15
 """The share of the sites studied that must give something for more to be tried."""
+_SAMPLED_ROWS: Final = 200
+_SOUND: Final = 0.75
 _MOST_SITES: Final = 1024
 _TASKS: Final = 16
 
@@ -60,17 +62,19 @@ def in_batches(samples: Sequence[SiteSample]) -> Iterator[Sequence[SiteSample]]:
 
 
 def while_it_pays[T, R](
-    sites: Sequence[T], study: Callable[[Sequence[T]], Sequence[R]], size: int = FIRST_SITES
+    sites: Sequence[T], study: Callable[[Sequence[T]], tuple[Sequence[R], int]], size: int = FIRST_SITES
 ) -> Iterator[R]:
     """Study ever more sites at a time, the likeliest first, until few of them give anything.
+
+    `study` gives what it found, and how much of that is likely to hold up.
 
     Among pages on any subject, most sites that mention a known row or a word of the topic do so by chance.
     """
     start = 0
     while some := sites[start : start + size]:
-        found = study(some)
+        found, sound = study(some)
         yield from found
-        if len(found) < PAYING * len(some):
+        if sound < PAYING * len(some):
             return
         start, size = start + size, min(2 * size, _MOST_SITES)
 
@@ -87,14 +91,22 @@ def load(shards: Mapping[int, Shard], samples: Sequence[SiteSample]) -> dict[tup
     }
 
 
-def learn_sites(task: tuple[Mapping[int, Shard], Sequence[SiteSample], Seeding]) -> list[tuple[str, Wrapper]]:
+class SiteWrapper(NamedTuple):
+    """A site's wrapper, and some rows that it read in the sample."""
+
+    site: str
+    wrapper: Wrapper
+    rows: list[Cells]
+
+
+def learn_sites(task: tuple[Mapping[int, Shard], Sequence[SiteSample], Seeding]) -> list[SiteWrapper]:
     """The wrappers of some sites."""
     shards, samples, seeding = task
     pages = load(shards, samples)
-    return [(sample.site, wrapper) for sample in samples for wrapper in _learn_site(pages, sample, seeding)]
+    return [found for sample in samples for found in _learn_site(pages, sample, seeding)]
 
 
-def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seeding: Seeding) -> Iterator[Wrapper]:
+def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seeding: Seeding) -> Iterator[SiteWrapper]:
     relation, anchor = seeding.relation, seeding.relation.anchor
     seeds = []
     for mention in sample.mentions:
@@ -106,9 +118,12 @@ def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seedi
         standing = Standing(is_example, is_example and is_at_home and not seeding.has_rivals, mention.is_linked)
         seeds.append(Seed(pages[mention.shard, mention.page], mention.row, cells, relation, standing))
     is_respelled = any(mention.spelling for mention in sample.mentions)
-    for learned in learn([pages[page] for page in sample.pages], seeds, relation, is_respelled):
+    for learned in learn(
+        [pages[page] for page in sample.pages], seeds, relation, 1 if seeding.lone else 2, is_respelled
+    ):
         if _is_supported(learned, seeding, sample.site in seeding.served):
-            yield learned.wrapper
+            rows = [reading.cells for reading in learned.readings if reading.is_row]
+            yield SiteWrapper(sample.site, learned.wrapper, rows[:_SAMPLED_ROWS])
 
 
 def _is_supported(learned: Learned, seeding: Seeding, is_served: bool) -> bool:
@@ -133,8 +148,11 @@ def _is_supported(learned: Learned, seeding: Seeding, is_served: bool) -> bool:
     values = [matches[n] for n in relation.others]
     is_named = bool(values) and all(match and dict(match.evidence).get("named as the column") for match in values)
     if seeding.lone:
+        # Any page may mention an example's values. One that is known from elsewhere must be stated plainly.
+        is_plain = learned.soundness > _SOUND and (learned.wrapper.template.is_list or learned.is_about_its_seeds)
         is_stated = any(
-            seed.is_example and (row in seeding.lost or seed.could_be_from_here) for row, seed in agreeing.items()
+            seed.is_example and (row in seeding.lost or ((is_plain or seed.is_linked) and seed.could_be_from_here))
+            for row, seed in agreeing.items()
         )
         return bool(is_stated or (agreeing and is_named))
     # A few rows from elsewhere are a poor guide to a site that differs from them. The next round has more.
