@@ -92,7 +92,9 @@ class Corpus:
         settings = UserSettings(arguments.wrong_tables(wrong), corrections, include, exclude)
         table = None if examples is None else settings.teach(examples, key)
         question = arguments.rows_question(table, key, value_patterns, method, min_confidence, alike, pick)
-        return self._ask(partial(mine, question), settings, [table], search, ("rows", save_patterns), columns, typed)
+        use: Use = "skimming" if question.examples and method != "paper" else "asking"
+        saving: _Saving = ("rows", save_patterns)
+        return self._ask(partial(mine, question), settings, [table], search, saving, columns, typed, use=use)
 
     def names(
         self,
@@ -215,7 +217,7 @@ class Corpus:
         revise = settings.revise() if saved.job == "table" else None
         miner = partial(patterns.apply, saved, min_confidence, merge=merge, revise=revise)
         return self._ask(
-            miner, settings, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill, use="applying"
+            miner, settings, [patterns_file], {}, columns=columns, typed=typed, min_fill=min_fill, use="skimming"
         )
 
     def _ask(

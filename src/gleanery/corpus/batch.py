@@ -9,9 +9,12 @@ from msgspec import Struct, msgpack
 
 from gleanery.corpus.page import RawPage
 
-type Use = Literal["keeping", "asking", "applying"]
-"""What a corpus is for. One that answers a single question is not worth packing tightly, and saved patterns mostly
-need only its HTML."""
+type Use = Literal["keeping", "asking", "skimming"]
+"""What a corpus is for. One that answers a single question is not worth packing tightly. To skim is to need the nodes
+of few of its pages, as saved patterns and example rows do."""
+
+SMALL_SOURCE: Final = 4 * 2**20
+"""Bytes that are parsed sooner than a worker starts. A question on so few is answered in the asking process."""
 
 _PROGRESS: Final = "current-page"
 _PAGES: Final = "waiting-pages"

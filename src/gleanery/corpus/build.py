@@ -7,7 +7,7 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from gleanery.corpus import document
-from gleanery.corpus.batch import Batch
+from gleanery.corpus.batch import SMALL_SOURCE, Batch
 from gleanery.corpus.page import MAX_TAGS, RawPage, Skip, host
 from gleanery.corpus.shard import Shard
 from gleanery.corpus.tables import tabulate
@@ -35,7 +35,7 @@ def build(batch: Batch, starting: Callable[[int | None], None] = lambda page: No
     `starting` is called with each page's index before it is parsed, and with None after the last.
     """
     rows, texts, trees, skips = [], [], [], []
-    indexed = batch.use != "applying"
+    indexed = batch.use != "skimming" or sum(len(page.body) for _, page in batch.pages) < SMALL_SOURCE
     for index, (source, page) in enumerate(batch.pages):
         starting(index)
         try:

@@ -7,7 +7,7 @@ from typing import Final
 
 import polars as pl
 
-from gleanery.corpus.batch import BatchFile, Use
+from gleanery.corpus.batch import SMALL_SOURCE, BatchFile, Use
 from gleanery.corpus.page import MAX_PAGE_BYTES, TOO_LARGE, Gone, RawPage, Revisit, Skip, Source
 from gleanery.corpus.store import Store, Tally
 from gleanery.corpus.versions import History
@@ -18,9 +18,6 @@ SHARD_BYTES: Final = 24 * 2**20
 """Of HTML. Smaller shards spread better over cores and hold less memory; each costs a question a few milliseconds."""
 SHARD_PAGES: Final = 20_000
 """Bounds the memory that tiny pages take. Pages of 5 KB fill a shard at 5,000."""
-
-SMALL_SOURCE: Final = 4 * 2**20
-"""Bytes that are parsed sooner than a worker starts. A question on so few is answered in the asking process."""
 
 ALREADY_THERE: Final = "already in the corpus"
 UNKNOWN_PAGE: Final = "revisit of a page that is not in the corpus"
@@ -130,7 +127,7 @@ class _Run:
         first = list(islice(every, 1))
         unsent = chain(first, every)
         is_small = self._use == "asking" and sum(batch.size for batch in first) < SMALL_SOURCE
-        if is_small or self._use == "applying":
+        if is_small or self._use == "skimming":
             for skips in self._executor.map(build_unwatched, unsent):
                 self._commit(waiting.popleft(), skips)
             return

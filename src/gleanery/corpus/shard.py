@@ -1,6 +1,7 @@
 """A shard: a few dozen megabytes of pages and their nodes, as Parquet files that never change."""
 
 import io
+import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -20,6 +21,8 @@ TABLES: Final = ("pages", "nodes", "paths", "cells", "html")
 
 _PASSING: Final = "passing"
 """A file that marks a shard which is not kept."""
+_NUMBERED_BY_SHARD: Final = frozenset(("path_row", "cell"))
+"""Columns of `nodes` that index another table, so that all pages must be tabulated together."""
 _GROUP_NODES: Final = 32_768
 _GROUP_PAGES: Final = 64
 _GROUP_BYTES: Final = 3 * 2**19
@@ -34,6 +37,11 @@ class Shard(Struct, frozen=True):
     folder: Path
     retired: tuple[int, ...] = ()
     """Pages that a newer fetch replaced, or that another page repeats."""
+
+    @property
+    def is_tabulated(self) -> bool:
+        """If not, its nodes are made from the HTML when they are first read, which takes some time."""
+        return self._file("nodes").exists() or not (self.folder / _PASSING).exists()
 
     def pages(self, pages: Collection[int] | None = None) -> pl.DataFrame:
         """A row for each page.
@@ -79,6 +87,10 @@ class Shard(Struct, frozen=True):
         item_depth                the depth of the innermost `li`, `dt` or `dd` around it, or 0
         path_row its row in `paths`
         """
+        if not self.is_tabulated and pages is not None and _NUMBERED_BY_SHARD.isdisjoint(columns):
+            wanted = self.pages(pages)["page"].to_list()
+            if 2 * len(wanted) < len(self.pages()):
+                return self._part_with(wanted or self.pages()["page"].to_list()[:1]).nodes(*columns, pages=wanted)
         of_path = [name for name in columns if name in paths.SCHEMA]
         own = ["page", *(name for name in columns if name not in of_path), *(["path_row"] if of_path else [])]
         nodes = self._read("nodes", list(dict.fromkeys(own)), pages).set_sorted("page")
@@ -146,11 +158,17 @@ class Shard(Struct, frozen=True):
     def _made(self, table: str) -> Path:
         file = self._file(table)
         if not file.exists() and (self.folder / _PASSING).exists():
-            from gleanery.corpus import document, tables
-
-            roots = (document.parse(html).root for html in Shard(self.folder).html()["html"])
-            self.write(tables.tabulate([document.as_xml(root) for root in roots if root is not None]), is_kept=False)
+            self.write(_tabulated(Shard(self.folder).html()), is_kept=False)
         return file
+
+    def _part_with(self, pages: list[int]) -> Shard:
+        """A shard inside this one, with the nodes of these pages and perhaps of more."""
+        parts = (Shard(mark.parent) for mark in self.folder.glob(f"part-*/{_PASSING}"))
+        if part := next((part for part in parts if len(part.pages(pages)) == len(pages)), None):
+            return part
+        part = Shard(self.folder / f"part-{uuid.uuid4().hex}")
+        part.write({"pages": self.pages(pages), **_tabulated(self.html(pages))}, is_kept=False)
+        return part
 
     def _read(self, table: str, columns: list[str] | None, pages: Collection[int] | None) -> pl.DataFrame:
         scan = pl.scan_parquet(self._made(table), glob=False)
@@ -172,6 +190,13 @@ class Shard(Struct, frozen=True):
         except (OSError, pl.exceptions.ComputeError) as error:
             mend = "To mend it, `gleanery add` its sources again"
             raise CorpusError(f"the shard {self.folder} is damaged or was just removed: {error}. {mend}") from error
+
+
+def _tabulated(html: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    # Imported here, so that a process which only reads tables need not load the parser.
+    from gleanery.corpus.tables import tabulate_html
+
+    return tabulate_html(html)
 
 
 def _group_size(name: str, table: pl.DataFrame) -> int | None:

@@ -1,11 +1,12 @@
 """From a shard's pages, written out as XML, to its tables of nodes, paths and cells."""
 
+from contextlib import suppress
 from typing import Final
 
 import numpy as np
 import polars as pl
 
-from gleanery.corpus import grid, paths
+from gleanery.corpus import document, grid, paths
 from gleanery.corpus.nodes import SHORT, Gap
 from gleanery.corpus.tokens import Indexes, Tokens, distinct
 from gleanery.corpus.tree import Tree, between
@@ -41,6 +42,22 @@ def tabulate(pages: list[bytes]) -> dict[str, pl.DataFrame]:
         "folded": shown["folded"],
     }
     return {"nodes": pl.DataFrame(columns), "paths": path_table, "cells": cells}
+
+
+def tabulate_html(html: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """The same for some rows of a shard's `html`. The pages keep their numbers."""
+    made = tabulate([_xml_of(html["html"].item(n)) for n in range(len(html))])
+    for name in ("nodes", "cells"):
+        made[name] = made[name].with_columns(page=html["page"].gather(made[name]["page"]))
+    return made
+
+
+def _xml_of(html: str) -> bytes:
+    # Whatever a page makes a library raise, it must cost only that page.
+    with suppress(Exception):
+        if (root := document.parse(html).root) is not None:
+            return document.as_xml(root)
+    return b"<html></html>"
 
 
 def _tidy(raw: pl.Series) -> pl.DataFrame:

@@ -30,6 +30,8 @@ class Standing(NamedTuple):
     """Whether it was surely copied from this site. Another site may have a longer form of a name, or another value."""
     is_linked: bool = False
     """Whether the row's list item links to the page, which then need not show the key."""
+    is_subject: bool = False
+    """Whether a wrapper has already read the page as being about this row."""
 
 
 class Seed:
@@ -37,7 +39,7 @@ class Seed:
 
     def __init__(self, page: Page, row: int, cells: Cells, relation: Relation, standing: Standing) -> None:
         self.page, self.row, self.cells, self.relation = page, row, cells, relation
-        self.is_example, self.is_from_here, self.is_linked = standing
+        self.is_example, self.is_from_here, self.is_linked, self._is_subject = standing
 
     def occurrences(self, column: int, embedded: bool = False) -> list[Occurrence]:
         """Where the page has the row's value in a column."""
@@ -73,6 +75,8 @@ class Seed:
     @cached_property
     def prominence(self) -> float:
         """From 0 to 1: how plainly the page is about this row, by where it has one of the row's names."""
+        if self._is_subject:
+            return 1
         names = [n for n, column in enumerate(self.relation.columns) if column.is_name and self.cells[n]]
         return max(map(self._prominence, dict.fromkeys([self.relation.anchor, *names[:2]])))
 

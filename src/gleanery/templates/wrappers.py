@@ -93,6 +93,8 @@ class Wrapper(Struct, frozen=True, tag=True):
     """For pages, the tags and classes around the key. They stand in for landmarks where there are none."""
     size: int = 0
     """For a list: see `structure.size_of`."""
+    head: int = 0
+    """For pages: see `heads.head_size`."""
 
     def check(self) -> None:
         """Raise `ValueError` if an edit by hand has left a selector or a regular expression that cannot be read."""

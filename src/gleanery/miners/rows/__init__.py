@@ -12,9 +12,9 @@ from typing import Final
 import msgspec
 
 from gleanery.corpus.shard import Shard
-from gleanery.matching.columns import as_cells, describe, rekey
+from gleanery.matching.columns import Relation, as_cells, describe, rekey
 from gleanery.matching.likeness import Joined
-from gleanery.miners.rows import checks, findings
+from gleanery.miners.rows import checks, findings, mentions
 from gleanery.miners.rows.alike import join_alike
 from gleanery.miners.rows.loop import MAX_ROUNDS, TRUSTED, Loop
 from gleanery.miners.rows.saved import apply, saved_rule
@@ -72,17 +72,24 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
 def _from_examples(question: Question, shards: Sequence[Shard], executor: Executor) -> Loop:
     examples = sorted({cells for row in question.examples if any(cells := as_cells(question.columns, row))})
     relation = describe(question.columns, examples, question.key, question.value_patterns)
-    run = Loop(relation, [row for row in examples if row[relation.anchor]], shards, executor)
-    is_paper = question.method == "paper"
-    going = run.paper_round() if is_paper else run.round()
+
+    def started(relation: Relation) -> Loop:
+        return Loop(relation, [row for row in examples if row[relation.anchor]], shards, executor)
+
+    run, is_paper = started(relation), question.method == "paper"
+    is_skimmed = not is_paper and len(examples) < mentions.FEW and not all(shard.is_tabulated for shard in shards)
+    going = is_skimmed and run.opening_round(mentions.locate_quickly)
+    if not going:
+        run = started(relation) if is_skimmed else run
+        going = run.paper_round() if is_paper else run.round()
     first = [s.cells for s in run.extractions[:REKEY_ROWS] if s.pattern == run.extractions[0].pattern]
     if not question.key and (better := rekey(relation, first)) is not relation:
         if better.anchor == relation.anchor:
             run.use_key(better)
         else:
-            served = run.served()
-            run, going = Loop(better, [row for row in examples if row[better.anchor]], shards, executor), True
-            run.start_on(served)
+            served, run, going = run.served(), started(better), True
+            if served:
+                run.opening_round(mentions.locate, among=served)
     while going and len(run.growth) < MAX_ROUNDS:
         going = run.paper_round() if is_paper else run.round()
     # The paper has no confidences, and keeps every row.

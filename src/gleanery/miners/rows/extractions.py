@@ -14,6 +14,7 @@ from gleanery.page.search import plain_address
 from gleanery.page.view import Page, PageInfo, holder, text_nodes
 from gleanery.results import MIN_CONFIDENCE, Place
 from gleanery.templates.fields import Cells
+from gleanery.templates.heads import read_head
 from gleanery.templates.structure import list_mark
 from gleanery.templates.wrappers import Reading, Wrapper
 
@@ -40,13 +41,27 @@ class Extraction(Struct, frozen=True, array_like=True, gc=False):
     """That its cells are right."""
 
     @property
+    def is_page(self) -> bool:
+        """Whether it is a whole page's row."""
+        return self.item == -1
+
+    @property
     def is_listed(self) -> bool:
         """Whether it is an item of a list."""
         return bool(self.group)
 
 
-def extractions_on(page: Page, wrappers: Sequence[tuple[str, Wrapper]]) -> list[Extraction]:
+def extractions_on(info: PageInfo, html: str, wrappers: Sequence[tuple[str, Wrapper]]) -> list[Extraction]:
     """The page's own row if it is about one. Its lists are then of other things, such as similar items."""
+    name, first = wrappers[0]
+    reading = read_head(first, info, html, first.head) if 0 < first.head < len(html) else None
+    page = reading.item.page if reading else Page(info, html)
+    found = [_extraction(reading, name, first)] if reading else _on_whole_page(page, wrappers)
+    page.forget()
+    return found
+
+
+def _on_whole_page(page: Page, wrappers: Sequence[tuple[str, Wrapper]]) -> list[Extraction]:
     found = [_extraction(r, name, w) for name, w in wrappers if not w.template.is_list for r in w.read(page)]
     if all(extraction.confidence < MIN_CONFIDENCE for extraction in found):
         found += (
@@ -127,7 +142,7 @@ def _without_strays(extractions: list[Extraction]) -> list[Extraction]:
     def folder(extraction: Extraction) -> tuple[str, ...]:
         return extraction.pattern, *extraction.page.url.split("/", 4)[3:-1]
 
-    bare = {id(s) for s in extractions if s.item == -1 and s.cells.count(()) == len(s.cells) - 1 > 0}
+    bare = {id(s) for s in extractions if s.is_page and s.cells.count(()) == len(s.cells) - 1 > 0}
     full = {folder(extraction) for extraction in extractions if id(extraction) not in bare} if bare else set()
     read = {pattern for pattern, *_ in full}
     return [s for s in extractions if id(s) not in bare or folder(s) in full or s.pattern not in read]

@@ -47,6 +47,9 @@ _CREDIT: Final = 4
 _TEACHERS: Final = 10
 
 
+type Search = Callable[[pl.DataFrame, tuple[Shard, list[int]]], pl.DataFrame]
+
+
 class Found(NamedTuple):
     """A new rule, and the family of sites that it is for."""
 
@@ -110,11 +113,16 @@ class Loop:
                     return True
         return False
 
-    def start_on(self, sites: Collection[str]) -> None:
-        """A first round on some families of sites alone, which are known to state the examples."""
+    def opening_round(self, search: Search, among: Collection[str] = ()) -> bool:
+        """A first round that saves work, by a quicker search or `among` some families of sites alone.
+
+        Later rounds study what it has passed over. False if it leaves an example unread.
+        """
         known = self._cells()
-        samples = self._samples(partial(mentions.locate, mentions.probes(self.relation, known)), self.pages)
-        self.adopt(self._wrappers(0, samples, known, 2, among=sites), self.pages)
+        samples = self._samples(partial(search, mentions.probes(self.relation, known)), self.pages)
+        self.adopt(self._wrappers(0, samples, known, 2, among), self.pages)
+        self._studied.clear()
+        return not self._lost()
 
     def served(self) -> set[str]:
         """The families of sites that have a wrapper."""
@@ -180,7 +188,7 @@ class Loop:
                 own = found.get(site, SiteSample(site, [], []))
                 linked = Mention(shard, page, row, is_linked=True)
                 others = [m for m in own.mentions if m.is_linked or m[:3] != linked[:3]]
-                found[site] = SiteSample(site, sorted({*own.pages, (shard, page)}), [linked, *others])
+                found[site] = SiteSample(site, sorted({*own.pages, (shard, page)}), [linked, *others], size=own.size)
         return list(found.values())
 
     def _support(self) -> int:
@@ -201,9 +209,13 @@ class Loop:
             return len({mention.row for mention in sample.mentions})
 
         def task(some: Sequence[SiteSample]) -> tuple[dict[int, Shard], Sequence[SiteSample], Seeding]:
+            mentioned = {mention.row for sample in some for mention in sample.mentions}
             seeding = Seeding(
                 self.relation,
-                known={mention.row: known[mention.row] for sample in some for mention in sample.mentions},
+                known={row: known[row] for row in mentioned},
+                subjects={
+                    (one.page.id, row) for row in mentioned for one in self._known[row].extractions if one.is_page
+                },
                 examples=len(self.examples),
                 support=self._support(),
                 lone=least == 1,

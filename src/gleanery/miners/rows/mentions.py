@@ -39,9 +39,11 @@ _MAX_SOUNDED: Final = 5000
 """Texts of a site, and keys, that are sounded out: it takes some microseconds each."""
 _PART: Final = 5
 """A key with fewer letters than this is a word, or part of one, too often to be looked for, unless the keys are few."""
-_FEW: Final = 100
+FEW: Final = 100
+"""Known rows. So few are looked for more thoroughly than many."""
 _PIECE: Final = 40
 _PROMISING_ROWS: Final = 5
+_EARLIEST: Final = 2
 _SHORT_LINE: Final = 100
 """Letters. A key in a longer text is in prose."""
 
@@ -89,11 +91,20 @@ class SiteSample(NamedTuple):
     mentions: list[Mention]
     promise: float = 0
     """How plainly it states a few known rows."""
+    size: int = 0
+    """The pages that it was taken from."""
 
 
 def directory(shards: Sequence[Shard]) -> pl.DataFrame:
-    """`shard`, `page`, `id`, `url` and `site` of every page."""
-    schema = {"shard": pl.Int64, "page": pl.UInt32, "id": pl.String, "url": pl.String, "site": pl.String}
+    """`shard`, `page`, `id`, `url`, `site` and `size` of every page."""
+    schema = {
+        "shard": pl.Int64,
+        "page": pl.UInt32,
+        "id": pl.String,
+        "url": pl.String,
+        "site": pl.String,
+        "size": pl.UInt32,
+    }
     tables = [shard.pages().with_columns(shard=pl.lit(n, pl.Int64)).select(*schema) for n, shard in enumerate(shards)]
     return pl.concat(tables) if tables else pl.DataFrame(schema=schema)
 
@@ -156,7 +167,7 @@ def probes(relation: Relation, known: Mapping[int, Cells]) -> pl.DataFrame:
     # A date, a number or an address may be spelled in another way, so then the row's other values are looked for too.
     is_spelled_alike = relation.columns[anchor].wordy and not relation.columns[anchor].address
     keys = pl.concat_list(f"v{anchor}", *values * (not is_spelled_alike))
-    phrases = [_as_in_markup(cells[anchor][0]) for _, cells in rows[:_FEW]]
+    phrases = [_as_in_markup(cells[anchor][0]) for _, cells in rows[:FEW]]
     frame = frame.with_columns(
         words=pl.Series(phrases, dtype=pl.String).extend_constant(None, len(rows) - len(phrases))
     )
@@ -177,7 +188,7 @@ def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> 
     shard, pages = task
     nodes = shard.nodes("node", "folded", "flags", pages=pages)
     keys = probes["key"].unique(maintain_order=True)
-    parts = (keys if len(keys) < _FEW else keys.filter(keys.str.len_bytes() >= _PART)).head(MAX_PARTS)
+    parts = (keys if len(keys) < FEW else keys.filter(keys.str.len_bytes() >= _PART)).head(MAX_PARTS)
     squashed = pl.col("folded").str.replace_all(" ", "", literal=True)
 
     def containing(frame: pl.DataFrame, column: str, wanted: pl.Series, score: float) -> pl.DataFrame:
@@ -188,12 +199,12 @@ def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> 
     anywhere = containing(texts, "text", parts, 0.1)
     if len(keys) <= MAX_PARTS:
         nodes = nodes.filter(pl.col("page").is_in(anywhere["page"].implode()))
-    nodes = nodes.filter(~flagged(Flag.MENU) | (len(probes) < _FEW)).with_columns(key=squashed)
+    nodes = nodes.filter(~flagged(Flag.MENU) | (len(probes) < FEW)).with_columns(key=squashed)
     early = 2 / (1 + pl.col("node") / 50)
     whole = nodes.filter(pl.col("key").is_in(keys.implode())).group_by("page", "key").agg(score=1 + early.max())
     seen = pl.concat([anywhere["key"], whole["key"]]).unique()
     found = [anywhere, whole, containing(nodes.filter(flagged(Flag.HEADING | Flag.TITLE)), "key", seen, 2.0)]
-    if len(probes) >= _FEW:
+    if len(probes) >= FEW:
         short = nodes.filter(pl.col("key").str.len_bytes() <= _SHORT_LINE)
         found.append(containing(short.group_by("page").agg(pl.col("key").str.join(" ")), "key", seen, 0.2))
     # Embedded data may spell a value as the known rows do while the page does not, and what the page shows comes first.
@@ -203,7 +214,7 @@ def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> 
         pl.concat(found)
         .group_by("page", "key")
         .agg(pl.col("score").sum().round(3))
-        .filter((pl.col("score") > 0.1) | (len(probes) < _FEW))
+        .filter((pl.col("score") > 0.1) | (len(probes) < FEW))
         .join(probes, on="key")
         .explode("values")
         .join(shown, on="page", how="left")
@@ -221,6 +232,20 @@ def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> 
         .filter(pl.int_range(pl.len()).over("page") < MAX_MENTIONS)
         .filter(pl.int_range(pl.len()).over("site") < 20 * MAX_MENTIONS)
     )
+
+
+def locate_quickly(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> pl.DataFrame:
+    """As `locate`, for a few keys, on just the pages whose HTML has one early. Only those then need their nodes."""
+    shard, pages = task
+    any_key = "(?i-u)" + "|".join(map(pl.escape_regex, probes["words"].drop_nulls()))
+    found = shard.html(pages).select("page", "html", offset=pl.col("html").str.find(any_key)).drop_nulls()
+    earliest = (
+        found.select("page", "offset", key=pl.col("html").str.extract(any_key, 0).str.to_lowercase())
+        .join(shard.pages(pages).select("page", "site"), on="page")
+        .sort("offset", "page")
+        .filter(pl.int_range(pl.len()).over("site", "key") < _EARLIEST)
+    )
+    return locate(probes, (shard, earliest["page"].to_list()))
 
 
 def locate_by_sound(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> pl.DataFrame:
@@ -281,7 +306,9 @@ def _sample(site: str, hits: Sequence[Hit], pages: Sequence[tuple[int, int]]) ->
         for hit in kept[: MAX_MENTIONS * (1 + is_foreign)]
     ]
     best = {hit.row: hit.plainness + 2 * hit.confirmed for hit in reversed(hits)}
-    return SiteSample(site, sorted([*chosen, *others]), mentions, sum(nlargest(_PROMISING_ROWS, best.values())))
+    return SiteSample(
+        site, sorted([*chosen, *others]), mentions, sum(nlargest(_PROMISING_ROWS, best.values())), len(pages)
+    )
 
 
 def _spread(hits: Sequence[Hit], limit: int) -> dict[tuple[int, int], Hit]:

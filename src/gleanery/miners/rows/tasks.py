@@ -6,6 +6,7 @@ from functools import partial
 from typing import Final, NamedTuple
 
 import polars as pl
+from msgspec.structs import replace
 
 from gleanery.corpus.shard import Shard
 from gleanery.matching.columns import Relation
@@ -16,9 +17,10 @@ from gleanery.miners.rows import passages
 from gleanery.miners.rows.dipre import TextPattern
 from gleanery.miners.rows.extractions import Extraction, extractions_on
 from gleanery.miners.rows.mentions import SiteSample
-from gleanery.page.view import Page, pages_of
+from gleanery.page.view import Page, pages_of, sources_of
 from gleanery.parallel import Executor
 from gleanery.templates.fields import Cells
+from gleanery.templates.heads import head_size
 from gleanery.templates.wrappers import Wrapper
 
 type Rule = Wrapper | TextPattern
@@ -28,9 +30,15 @@ FIRST_SITES: Final = 12
 PAYING: Final = 0.15
 """The share of the sites studied that must give something for more to be tried."""
 _SAMPLED_ROWS: Final = 200
+_HEADS_TRIED: Final = 10
+_MANY_PAGES: Final = 200
+"""Of a site. On fewer, reading only their heads saves less time than it takes to find out how long those are."""
 _SOUND: Final = 0.75
 _MOST_SITES: Final = 1024
 _TASKS: Final = 16
+_READING_TASKS: Final = 48
+_LEAST_TASK: Final = 2**20
+"""Bytes of HTML. Few shards are read in parts, so that the workers end together."""
 
 
 class Seeding(NamedTuple):
@@ -52,6 +60,8 @@ class Seeding(NamedTuple):
     """Whether nothing has been learned yet."""
     has_rivals: bool
     """Whether other sites are being learned too."""
+    subjects: Collection[tuple[str, int]]
+    """The id of each page that was read as being about a known row, and that row."""
 
 
 def in_batches(samples: Sequence[SiteSample]) -> Iterator[Sequence[SiteSample]]:
@@ -115,15 +125,20 @@ def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seedi
             cells = (*cells[:anchor], (mention.spelling,), *cells[anchor + 1 :])
         is_example = mention.row < seeding.examples and not mention.spelling
         is_at_home = mention.row in seeding.lost or sample.site in seeding.served
-        standing = Standing(is_example, is_example and is_at_home and not seeding.has_rivals, mention.is_linked)
-        seeds.append(Seed(pages[mention.shard, mention.page], mention.row, cells, relation, standing))
+        page, is_from_here = pages[mention.shard, mention.page], is_example and is_at_home and not seeding.has_rivals
+        standing = Standing(
+            is_example, is_from_here, mention.is_linked, (page.info.id, mention.row) in seeding.subjects
+        )
+        seeds.append(Seed(page, mention.row, cells, relation, standing))
     is_respelled = any(mention.spelling for mention in sample.mentions)
     for learned in learn(
         [pages[page] for page in sample.pages], seeds, relation, 1 if seeding.lone else 2, is_respelled
     ):
         if _is_supported(learned, seeding, sample.site in seeding.served):
             rows = [reading.cells for reading in learned.readings if reading.is_row]
-            yield SiteWrapper(sample.site, learned.wrapper, rows[:_SAMPLED_ROWS])
+            read = [reading.item.page for reading in learned.readings[:_HEADS_TRIED]]
+            head = head_size(learned.wrapper, read) if sample.size >= _MANY_PAGES else 0
+            yield SiteWrapper(sample.site, replace(learned.wrapper, head=head), rows[:_SAMPLED_ROWS])
 
 
 def _is_supported(learned: Learned, seeding: Seeding, is_served: bool) -> bool:
@@ -182,10 +197,12 @@ def read(
                 of_site[site].append((name, rule))
     if not anywhere:
         pages = pages.filter(pl.col("site").is_in(list(of_site)))
-    groups = pages.group_by("shard", maintain_order=True).agg("page", pl.col("site").unique(maintain_order=True))
+    size = pl.col("size").cast(pl.Int64)
+    part = (size.cum_sum() - size).over("shard") // (size.sum() // _READING_TASKS).clip(_LEAST_TASK)
+    groups = pages.group_by("shard", part, maintain_order=True).agg("page", pl.col("site").unique(maintain_order=True))
     work = (
         (shards[n], numbers, {site: of_site[site] for site in own if site in of_site})
-        for n, numbers, own in groups.iter_rows()
+        for n, _, numbers, own in groups.iter_rows()
     )
     return [
         extraction for found in executor.map(partial(_read_shard, relation, anywhere), work) for extraction in found
@@ -199,6 +216,6 @@ def _read_shard(
 ) -> list[Extraction]:
     shard, numbers, wrappers = task
     served = shard.pages(numbers).filter(pl.col("site").is_in(list(wrappers)))["page"].to_list()
-    pages = pages_of(shard, served) if served else ()
-    found = [extraction for page in pages for extraction in extractions_on(page, wrappers[page.info.site])]
+    sources = sources_of(shard, served) if served else ()
+    found = [extraction for info, html in sources for extraction in extractions_on(info, html, wrappers[info.site])]
     return [*found, *passages.match(relation, anywhere, shard, numbers)]
