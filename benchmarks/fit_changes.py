@@ -20,9 +20,9 @@ from gleanery.matching.recognition import MODEL, Comparison
 from gleanery.miners import rows
 from gleanery.page.view import pages_of
 from gleanery.parallel import Executor
+from gleanery.sampling import staggered_sample
 from gleanery.scores import BIAS
 from gleanery.templates.fields import Cell
-from gleanery.templates.items import sampled
 from gleanery.text.fold import squash
 
 PULL = 0.6
@@ -47,7 +47,7 @@ def choices(trial: Trial, executor: Executor) -> Iterator[Choice]:
             # Where these are not the items, a column's own field would count as wrong.
             if trial.learned.patterns[1:] or not 0.8 < len(items) / max(1, len(run.expected)) < 1.25:
                 continue
-            comparison = Comparison(saved.reads, saved.baseline, sampled(items, SAMPLED_ITEMS))
+            comparison = Comparison(saved.reads, saved.baseline, staggered_sample(items, SAMPLED_ITEMS))
             for n, match in enumerate(saved.reads.matches):
                 found = comparison.candidates(n, match) if match and saved.baseline.columns[n] else []
                 right = [is_column(one.aligned.cells, run, n) for one in found]

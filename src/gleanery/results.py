@@ -25,7 +25,7 @@ def cell(texts: list[str]) -> Value:
     return texts if len(texts) > 1 else texts[0] if texts else None
 
 
-class Place(Struct, frozen=True, omit_defaults=True):
+class Place(Struct, frozen=True, omit_defaults=True, gc=False):
     """Where a value stands on its page."""
 
     node: int

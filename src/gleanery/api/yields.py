@@ -106,9 +106,9 @@ def compared(
         if site not in now.yields or (site, "") in told:
             continue
         present, url = now.yields[site], now.urls[site]
-        for column, kind, problem, source in _changes(then, present, columns):
+        for column, kind, problem, source, is_run_into in _changes(then, present, columns):
             if (site, column) not in told:
-                is_alarm = source is None and (is_labelled or problem.endswith(_GAINED))
+                is_alarm = source is None and (is_labelled or is_run_into)
                 advice = LEARN_AGAIN if is_alarm else "Check a value, and save the patterns anew"
                 kind = "column emptier" if kind == "field lost" and not is_alarm else kind
                 problem = f"on {site}, the column {column} {problem}{', so it is empty' * is_alarm}"
@@ -128,8 +128,17 @@ def compared(
     return replace(found, columns=kept, rows=rows, warnings=[*found.warnings, *notices])
 
 
-def _changes(then: Yield, now: Yield, columns: Collection[str]) -> Iterator[tuple[str, str, str, str | None]]:
-    """Each column that has changed, the kind of change, its words, and the new label that has its values."""
+class _Change(NamedTuple):
+    column: str
+    kind: str
+    words: str
+    source: str | None = None
+    """The new label that has its values."""
+    is_run_into: bool = False
+    """Whether other text has run into its values."""
+
+
+def _changes(then: Yield, now: Yield, columns: Collection[str]) -> Iterator[_Change]:
     new = {label: filling for label, filling in now.columns.items() if label not in columns}
     gone = {
         column: old
@@ -141,14 +150,14 @@ def _changes(then: Yield, now: Yield, columns: Collection[str]) -> Iterator[tupl
     for column in gone:
         own = [pair for pair in pairs if pair[0] == column]
         if len(own) == 1 == sum(label == own[0][1] for _, label in pairs):
-            yield column, "field moved", f"is now read from “{own[0][1]}”", own[0][1]
+            yield _Change(column, "field moved", f"is now read from “{own[0][1]}”", source=own[0][1])
         else:
-            yield column, "field lost", "was found on no page", None
+            yield _Change(column, "field lost", "was found on no page")
     for column, old in then.columns.items():
         if (filling := now.columns.get(column)) and filling.fill * now.records >= TELLING:
             sign, strength = max(_signs(old, filling).items(), key=lambda entry: entry[1])
             if strength >= UNLIKE:
-                yield column, "values unlike", f"has changed: {sign}", None
+                yield _Change(column, "values unlike", f"has changed: {sign}", is_run_into=sign == _GAINED)
 
 
 def _is_alike(old: Filling, new: Filling) -> bool:

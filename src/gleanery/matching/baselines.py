@@ -15,8 +15,9 @@ from turbohtml import Element, Node, Text
 from gleanery.page.labels import label_key
 from gleanery.page.text import texts_beside
 from gleanery.page.view import Span, ancestors, holder, is_inside, text_nodes
+from gleanery.sampling import staggered_sample
 from gleanery.templates.alignment import AlignedField, align
-from gleanery.templates.items import Item, sampled
+from gleanery.templates.items import Item
 from gleanery.templates.profiles import Profile
 from gleanery.templates.selectors import classes_of, marks_of
 from gleanery.templates.structure import overlap, usual
@@ -98,7 +99,7 @@ class FieldSummary(Struct, frozen=True):
     @classmethod
     def of(cls, field: AlignedField, items: Sequence[Item]) -> Self:
         """Of a field that has some values."""
-        filled = sampled([pair for pair in zip(items, field.spans, strict=True) if pair[1]], _DESCRIBED_ITEMS)
+        filled = staggered_sample([pair for pair in zip(items, field.spans, strict=True) if pair[1]], _DESCRIBED_ITEMS)
         elements = [holder(span[0]) for _, span in filled]
         above = (
             islice(takewhile(lambda e: e is not item.limit, ancestors(element)), 3)  # noqa: B023
@@ -133,7 +134,7 @@ class Layout(Struct, frozen=True):
     @classmethod
     def of(cls, items: Sequence[Item], share: float = 0.9) -> Self:
         """With the parts that more than `share` of the items have."""
-        some = sampled(items, _DESCRIBED_ITEMS)
+        some = staggered_sample(items, _DESCRIBED_ITEMS)
         [(texts, count)] = Counter(len(_holders(item)) for item in some).most_common(1)
         tag = mode(item.element.tag for item in some)
         return cls(_usual(map(_parts, some), share), texts, count > 0.8 * len(some), tag)

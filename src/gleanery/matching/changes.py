@@ -13,9 +13,10 @@ from gleanery.matching.baselines import SAMPLED_ITEMS, Baseline, Layout, is_nest
 from gleanery.matching.recognition import PLAIN, Candidate, Comparison, agree
 from gleanery.page.labels import label_key
 from gleanery.page.view import Page, holder
+from gleanery.sampling import staggered_sample
 from gleanery.templates.discovery import built_alike, list_templates, page_templates
 from gleanery.templates.fields import Field
-from gleanery.templates.items import Item, Template, sampled
+from gleanery.templates.items import Item, Template
 from gleanery.templates.selectors import classes_of, step_of, tag_of
 from gleanery.templates.structure import context_of, has_path, overlap, parts_around, parts_of, usual
 from gleanery.templates.wrappers import Match, Wrapper
@@ -90,13 +91,13 @@ def _built_as(layout: Layout, saved: Template, page: Page) -> list[Template]:
     for template in (replace(saved, selector=text) for text, count in selectors.items() if count > 1):
         if items := template.items(page):
             likeness.setdefault(
-                tuple(i.nodes for i in items), (layout.likeness(Layout.of(sampled(items, 4), 0.6)), template)
+                tuple(i.nodes for i in items), (layout.likeness(Layout.of(staggered_sample(items, 4), 0.6)), template)
             )
     return [template for _, template in sorted(likeness.values(), key=lambda entry: -entry[0])[:_LISTS_TRIED]]
 
 
 def _check(wrapper: Wrapper, baseline: Baseline, template: Template, every_item: Sequence[Item]) -> Checked:
-    items, url = sampled(every_item, SAMPLED_ITEMS), every_item[0].page.info.url
+    items, url = staggered_sample(every_item, SAMPLED_ITEMS), every_item[0].page.info.url
     comparison = Comparison(wrapper, baseline, items)
     saved = {n: match for n, match in enumerate(wrapper.matches) if match}
     found = _distinct({n: one for n, match in saved.items() if (one := comparison.recognised(n, match))}, baseline)

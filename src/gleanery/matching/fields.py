@@ -157,8 +157,7 @@ def _promising(
         groups = [(locators, _trials(sample, position, column, locators[0], True)) for locators in alike.values()]
     best = max((tried[0].features["gives the seeds"] for _, tried in groups if tried), default=0)
     # Where no field gives all the seeds, each may be a variant. Another site may differ on some.
-    is_from_here = any(seed.is_from_here for seed in sample.seeds.values())
-    least = best - (0.2 if best > 0.99 and is_from_here else 0.5)
+    least = best - (0.2 if best > 0.99 and sample.is_from_here else 0.5)
     ranked = []
     for locators, tried in groups:
         if tried and tried[0].features["gives the seeds"] >= least:
@@ -213,7 +212,7 @@ def _trials(sample: Sample, position: int, column: Column, locator: Locator, del
     found = [source for source in filled if source.spans]
     trials = []
     cuts = cuts_to_try(found, column, locator.attribute, delimited) if found else []
-    is_foreign = not any(seed.is_from_here for seed in sample.seeds.values())
+    is_foreign = not sample.is_from_here
     if is_foreign and locator.label and 2 * len(found) >= max(4, len(filled)):
         filled = found  # Another site need not state the value on all of its pages.
     if column.wordy and is_foreign and not any(position == seed.relation.anchor for seed in sample.seeds.values()):

@@ -60,7 +60,7 @@ def locators_for(sample: Sample, column: int, plain: bool) -> list[Locator]:
     likely = [
         place for place in ranked if (place[0][2] or not has_all_inside) and (most <= 3 or 3 * len(place[1]) > most)
     ]
-    if not any(seed.is_from_here for seed in sample.seeds.values()):
+    if not sample.is_from_here:
         # Another site need not have the value at all, and a short one is somewhere on any page.
         filled = sum(bool(seed.cells[column]) for seed in sample.seeds.values())
         likely = [place for place in likely if 2 * len(place[1]) >= filled or filled <= 3]

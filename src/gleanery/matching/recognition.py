@@ -17,10 +17,11 @@ from turbohtml import Element
 
 from gleanery.matching.baselines import TELLING, Baseline, FieldSummary, Layout, read_match
 from gleanery.page.view import holder
+from gleanery.sampling import staggered_sample
 from gleanery.scores import Features, score
 from gleanery.templates.alignment import AlignedField, align, read_field
 from gleanery.templates.fields import Field
-from gleanery.templates.items import Item, sampled
+from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 from gleanery.templates.names import words_of
 from gleanery.templates.selectors import classes_of, tag_of
@@ -166,7 +167,7 @@ class Comparison:
             yield from (tag_of(element) + name for name in ("", *classes_of(element)))
             yield from (f"{name} > {tag_of(element)}" for name in classes_of(holder(element.parent or element))[-1:])
 
-        own = ([e for e in item.select("*")[:_ELEMENTS] if e.tag == tag] for item in sampled(self.items, 12))
+        own = ([e for e in item.select("*")[:_ELEMENTS] if e.tag == tag] for item in staggered_sample(self.items, 12))
         return sorted(usual([frozenset(chain.from_iterable(map(of, elements))) for elements in own], 0.25))[:_SELECTORS]
 
     def _is_one_of_several(self, aligned: AlignedField) -> bool:

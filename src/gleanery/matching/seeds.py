@@ -44,12 +44,7 @@ class Seed:
     def occurrences(self, column: int, embedded: bool = False) -> list[Occurrence]:
         """Where the page has the row's value in a column."""
         wanted = self.relation.columns[column]
-        found = self.page.once(_in_text, self.cells[column], embedded)
-        # Searching attributes is slow. Another site that has a name as a text of its own need not have it there too.
-        is_shown = not self.is_from_here and wanted.is_name and any(occurrence.whole for occurrence in found)
-        if embedded or not (wanted.address or (self.is_example and not is_shown)):
-            return found
-        return self.page.once(_anywhere, self.cells[column], wanted.address)
+        return self.page.once(_occurrences, self.cells[column], wanted.address, embedded, self.is_example)
 
     def holders(self, column: int, embedded: bool = False, only: Literal["", "opens", "whole"] = "") -> frozenset[Node]:
         """Every node that is or holds such an occurrence, or `only` one that opens its text or is all of it."""
@@ -98,21 +93,16 @@ class Seed:
         return max(map(of, found[:20]), default=0) * (1 if column == self.relation.anchor else 0.9)
 
 
-def _texts(cell: Cell) -> list[str]:
+def _occurrences(page: Page, cell: Cell, is_address: bool, embedded: bool, thorough: bool) -> list[Occurrence]:
     """Of a list, the page may have the whole in one text, or else its first member somewhere."""
-    return list(dict.fromkeys((" ".join(cell), cell[0]))) if cell else []
-
-
-def _in_text(page: Page, cell: Cell, embedded: bool) -> list[Occurrence]:
-    return [occurrence for text in _texts(cell) for occurrence in search.in_text(page, text, embedded)]
-
-
-def _anywhere(page: Page, cell: Cell, is_address: bool) -> list[Occurrence]:
-    find = search.as_address if is_address else search.in_attributes
-    return [
-        *page.once(_in_text, cell, False),
-        *(occurrence for text in _texts(cell) for occurrence in find(page, text)),
-    ]
+    found = []
+    for text in dict.fromkeys((" ".join(cell), *cell[:1])) if cell else ():
+        found += search.in_text(page, text, embedded)
+        if not embedded and is_address:
+            found += search.as_address(page, text)
+        elif not embedded and thorough:
+            found += search.in_attributes(page, text)
+    return found
 
 
 def _holders(page: Page, seed: Seed, column: int, embedded: bool, only: str) -> frozenset[Node]:
@@ -131,6 +121,11 @@ class Sample(NamedTuple):
     """By the position of the item that each is in."""
     weights: Sequence[float]
     """How like the seeds' items each item is, from 0 to 1."""
+
+    @property
+    def is_from_here(self) -> bool:
+        """Whether some of its seeds were surely copied from this site."""
+        return any(seed.is_from_here for seed in self.seeds.values())
 
     def only(self, kept: Sequence[int]) -> Sample:
         """The sample of the items at these positions."""

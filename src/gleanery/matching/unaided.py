@@ -7,11 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gleanery.page.view import Page, holder
+from gleanery.sampling import staggered_sample
 from gleanery.templates.alignment import AlignedField, align
 from gleanery.templates.columns import columns_of, worth
 from gleanery.templates.discovery import LEAST_ITEMS, list_templates, page_templates, standing
 from gleanery.templates.fields import Cells
-from gleanery.templates.items import Item, Template, sampled
+from gleanery.templates.items import Item, Template
 from gleanery.templates.names import column_names
 from gleanery.templates.outlines import typical_parts
 from gleanery.templates.profiles import Profile, look
@@ -83,7 +84,7 @@ def _distinct(tables: list[Table]) -> list[Table]:
 
 
 def _table(template: Template, every: Sequence[Item], pages: int, listed: Sequence[Item] = ()) -> Table | None:
-    items = sampled(every, SAMPLED_ITEMS)
+    items = staggered_sample(every, SAMPLED_ITEMS)
     aligned = align(items, template.is_list)
     in_list = {node for item in listed for node in item.nodes}
     outside = [

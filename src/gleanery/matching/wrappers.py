@@ -21,6 +21,7 @@ from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.alignment import align
 from gleanery.templates.fields import Cell, Cells
 from gleanery.templates.items import Item, Template
+from gleanery.templates.locators import Locator
 from gleanery.templates.structure import parts_around, parts_of, size_of, usual
 from gleanery.templates.wrappers import Match, Reading, Wrapper
 from gleanery.text.keys import typed_key
@@ -164,7 +165,12 @@ def _with_respelled(learned: Learned, seeds: Sequence[Seed], relation: Relation,
         return learned
     sample = Sample(wrapper.template, list(homes), dict(enumerate(homes.values())), [1.0] * len(homes))
     matches[wrapper.key] = replace(key, foreign=is_key_respelled)
-    aligned = align(sample.items, sample.template.is_list, text_only=True) if unplaced else []
+    is_list = sample.template.is_list
+
+    def is_plain_text(locator: Locator) -> bool:
+        return not locator.attribute and locator.count == "one" and (is_list or not locator.nth)
+
+    aligned = align(sample.items, is_list, is_plain_text, embedded=False) if unplaced else []
     for n in unplaced:
         if found := foreign.respelled(sample, aligned, n, relation.anchor):
             matches[n] = foreign.match(found, sample)
@@ -186,12 +192,13 @@ def options(pages: Sequence[Page], seeds: Sequence[Seed], relation: Relation, le
             is_whole or len(learned.explained) > 2 or 2 * len(learned.explained) > len(whole.seeds) >= min(rows, 2)
         ):
             return
+    is_from_here = any(seed.is_from_here for seed in seeds)
     # A site that has a page for these things lists them only as related ones.
-    if 2 * titled > rows > 1 and not any(seed.is_from_here for seed in seeds):
+    if 2 * titled > rows > 1 and not is_from_here:
         return
     listed = [seed for seed in seeds if seed.could_be_listed]
     fitted = list(_lists(pages, listed, relation, least, embedded=False)) if 2 * len(listed) >= min(rows, 4) else []
-    if not fitted and any(seed.is_from_here for seed in seeds):
+    if not fitted and is_from_here:
         fitted = list(_lists(pages, seeds, relation, least, embedded=True))
     if not fitted and not learned:
         fitted = list(filter(None, [fit(whole, relation, least)]))

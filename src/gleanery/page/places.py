@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from sys import intern
 from typing import Final
 
 from turbohtml import Element
@@ -12,6 +13,8 @@ from gleanery.results import Place
 
 CONTEXT: Final = 60
 """How many characters of the text on each side of a value its `Place` keeps."""
+_READ: Final = 4 * CONTEXT
+"""Characters of a neighbour that are tidied. Some may be spaces, and a whole paragraph would take long."""
 _STEPS: Final = 5
 
 
@@ -25,12 +28,14 @@ def place_of(page: Page, span: Span, members: Sequence[str]) -> Place:
     element = holder(span[0])
     parent = element.parent
     path = f"{page.once(_path, parent)}>{_step(element)}".lstrip(">") if type(parent) is Element else ""
-    return Place(page.position(element), path, before[-CONTEXT:], after[:CONTEXT])
+    # A site's pages repeat these texts, and one copy of each saves memory in a large result.
+    return Place(page.position(element), intern(path), intern(before[-CONTEXT:]), intern(after[:CONTEXT]))
 
 
 def _beside(page: Page, span: Span, forward: bool) -> str:
     text = next(texts_beside(page, span[-1 if forward else 0], forward), None)
-    return plain(text.data).text if text is not None else ""
+    data = text.data.strip() if text is not None else ""
+    return plain(data[:_READ] if forward else data[-_READ:]).text
 
 
 def _path(page: Page, parent: Element) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import chain
+from sys import intern
 from typing import Any, Final, cast
 
 from msgspec import Struct
@@ -23,7 +24,7 @@ _STRIKE_REACH: Final = 5
 """Levels of elements that a strike holds for. One that lacks its end tag would otherwise take the whole page."""
 
 
-class PageInfo(Struct, frozen=True):
+class PageInfo(Struct, frozen=True, gc=False):
     """What the corpus knows of a page."""
 
     id: str
@@ -136,9 +137,9 @@ def text_nodes(node: Node) -> Iterator[Text]:
 def sources_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[tuple[PageInfo, str]]:
     """What it takes to parse some pages of a shard."""
     html = shard.html(numbers)["html"]
-    for n, info in enumerate(shard.pages(numbers)[list(PageInfo.__struct_fields__)].iter_rows()):
+    for n, (id, url, site, date, base) in enumerate(shard.pages(numbers)["id", "url", "site", "date", "base"].rows()):
         # One at a time, so that the text is still in the processor's cache when it is parsed.
-        yield PageInfo(*info), html.item(n)
+        yield PageInfo(id, url, intern(site), date and intern(date), url if base == url else base), html.item(n)
 
 
 def pages_of(shard: Shard, numbers: Collection[int] | None = None) -> Iterator[Page]:

@@ -64,6 +64,7 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
         min_confidence=question.min_confidence,
         about=_subjects(listed, rows.key_column(listed.patterns)) if listed.rows else {},
         described=_described(listed),
+        listing=rows.listing_sites(listed.patterns),
         alike=question.alike,
         names=tuple(text for row in named.rows for text in members(row.values[NAME])),
         unlabelled=True,

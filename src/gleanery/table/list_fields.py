@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import batched
 from typing import Final, NamedTuple
 
 from msgspec import Struct
@@ -25,6 +26,8 @@ type ListFields = dict[str, dict[str, Field]]
 
 SAMPLED_PAGES: Final = 4
 """Of a list, from which its fields are learned."""
+_TASKS: Final = 16
+"""Lists are slow to read and often all in one shard, so their pages are shared out in about so many parts."""
 
 
 class _Sample(NamedTuple):
@@ -75,8 +78,9 @@ def added(listed: Findings, fields: ListFields, shards: Sequence[Shard], executo
     for page, (shard, number) in _located(wanted, shards).items():
         tasks[shard][number] = dict(wanted[page])
     work = (
-        (shard, pages, {name: (templates[name], fields[name]) for own in pages.values() for name in own})
-        for shard, pages in tasks.items()
+        (shard, dict(pages), {name: (templates[name], fields[name]) for _, own in pages for name in own})
+        for shard, every in tasks.items()
+        for pages in batched(every.items(), max(SAMPLED_PAGES, len(wanted) // _TASKS), strict=False)
     )
     spool = Spool(_Values)
     numbers: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)

@@ -6,7 +6,7 @@ that several items propose is then run on all of them.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from os.path import commonprefix
 from typing import Final, NamedTuple
 
@@ -16,9 +16,10 @@ from turbohtml import Element, Node, Text
 from gleanery.page.attributes import IMAGE
 from gleanery.page.labels import has_colon, is_after_its_value, is_marked, label_key, own_texts, section
 from gleanery.page.view import Page, Span, holder, text_nodes
+from gleanery.sampling import staggered_sample
 from gleanery.templates.cuts import Cut
 from gleanery.templates.fields import Cell, Field
-from gleanery.templates.items import Item, sampled
+from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 from gleanery.templates.selectors import marks_of, quoted, tag_of
 from gleanery.text.fold import fold
@@ -64,9 +65,11 @@ class AlignedField(NamedTuple):
         return (len(set(filled)) - 1) / (len(filled) - 1) if len(filled) > 1 else 1
 
 
-def align(items: Sequence[Item], is_list: bool, text_only: bool = False, addresses: bool = True) -> list[AlignedField]:
-    """The fields of some items, with no two alike. `text_only` keeps to the first match of visible texts."""
-    proposing = sampled(items, PROPOSING_ITEMS[is_list])
+def align(
+    items: Sequence[Item], is_list: bool, wanted: Callable[[Locator], bool] = lambda _: True, embedded: bool = True
+) -> list[AlignedField]:
+    """The fields of some items, with no two alike. Running locators is slow, so only the `wanted` are run."""
+    proposing = staggered_sample(items, PROPOSING_ITEMS[is_list])
     elements = [list(_elements(item)) for item in proposing]
     least = max(min(2, len(proposing)), 0.3 * len(proposing))
     stable = _at_least(least, ({mark for element in own for mark in marks_of(element)} for own in elements))
@@ -82,13 +85,9 @@ def align(items: Sequence[Item], is_list: bool, text_only: bool = False, address
                 *_by_markup(item, own_elements, stable),
             )
         )
-        if text_only:
-            found = {
-                one: None for one in found if not one.attribute and one.count == "one" and (is_list or not one.nth)
-            }
-        elif not is_list:
+        if embedded and not is_list:
             found |= dict.fromkeys(_embedded(item.page, labels))
-        proposed.update(one for one in found if addresses or one.attribute not in (IMAGE, "href"))
+        proposed.update(filter(wanted, found))
     fields: dict[object, AlignedField] = {}
     for locator, count in proposed.items():
         for aligned in _read(locator, items, labels.get(locator.label, "")) if count >= min(2, len(proposing)) else ():
@@ -215,7 +214,7 @@ def _embedded(page: Page, labels: dict[str, str]) -> Iterator[Locator]:
 
 def _read(locator: Locator, items: Sequence[Item], label: str) -> Iterator[AlignedField]:
     is_labelled = bool(locator.label) and not locator.selector
-    cut = Cut(resolve=locator.attribute in (IMAGE, "href"), separators=(LINE,) * is_labelled)
+    cut = Cut(resolve=locator.is_address, separators=(LINE,) * is_labelled)
     aligned = read_field(Field(locator, cut), items, label)
     # Where a list has a line for each member, the elements in a line are parts of that member.
     if is_labelled and 2 * sum(len(cell) > 2 for cell in aligned.cells) <= sum(map(bool, aligned.cells)):

@@ -23,6 +23,7 @@ _NUMBER: Final = r"\d(?:(?:[\d.,]| (?=\d{3}\b))*\d)?"
 _WORD: Final = r"[^\W\d]+(?:[-'’][^\W\d]+)*"
 _LONGEST_DELIMITER: Final = 6
 """In tokens: ", directed by " has six."""
+_MARKS: Final = ":：,|│·•、，-–—/"
 _LOOSE_ENDS: Final = re.compile(r"^(?:[:：,|·•]|[-–—/] )\s*|\s*(?:[,|│·•、，]| [-–—/])$")
 _ASIDES: Final = re.compile(r"(?:\s*(?:\([^()]*\)|（[^（）]*）|\[[^][]*\]))+$")
 
@@ -87,10 +88,9 @@ class Cut(Struct, frozen=True, cache_hash=True):
 
 
 def _tidy(text: str, asides: bool) -> str:
-    if text[:1].isalnum() and text[-1].isalnum():
-        return text
-    text = _LOOSE_ENDS.sub("", text)
-    return _ASIDES.sub("", text) if asides else text
+    if text.strip(_MARKS) != text:
+        text = _LOOSE_ENDS.sub("", text)
+    return _ASIDES.sub("", text) if asides and text.endswith((")", "）", "]")) else text
 
 
 def _places(shown: Shown, delimiter: str, start: int) -> list[tuple[int, int]]:

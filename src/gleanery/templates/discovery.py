@@ -10,8 +10,9 @@ from turbohtml import Element
 
 from gleanery.page.labels import label_key
 from gleanery.page.view import Page, holder, text_nodes
+from gleanery.sampling import staggered_sample
 from gleanery.scores import mean
-from gleanery.templates.items import Item, Template, sampled
+from gleanery.templates.items import Item, Template
 from gleanery.templates.selectors import classes_of, step_of, tag_of
 from gleanery.templates.structure import overlap, parts_of, usual
 from gleanery.text.vocabularies import HEADINGS, MENUS
@@ -129,7 +130,7 @@ def _is_header(item: Item) -> bool:
 
 def _content(items: Sequence[Item]) -> float:
     """The worth of the items' texts that are not on most of them. Blocks that are only roughly alike count less."""
-    some = sampled(items, 2 * _COMPARED)
+    some = staggered_sample(items, 2 * _COMPARED)
     texts = [[text for node in item.nodes for text in islice(node.stripped_strings, 40)] for item in some]
     repeated = usual([frozenset(own) for own in texts])
     worths = sorted(_worth([text for text in own if text not in repeated]) for own in texts)
@@ -140,7 +141,7 @@ def _content(items: Sequence[Item]) -> float:
 
 def standing(items: Sequence[Item]) -> float:
     """1 for a list, and less for a menu, which is only links or boxes to tick, or for what is hidden."""
-    some = sampled(items, _COMPARED)
+    some = staggered_sample(items, _COMPARED)
     texts = [text for item in some for node in item.nodes for text in islice(text_nodes(node), 40)]
     is_plain = mean(any(map(str.isdigit, text.data)) for text in texts) < 0.1
     has_pictures = 2 * sum(bool(item.select("img")) for item in some) > len(some)

@@ -1,7 +1,7 @@
 """A template's items: the cards of a list, the rows of a table, or whole pages."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from itertools import count, takewhile
 from typing import Final, Literal
 
@@ -107,14 +107,6 @@ class Item:
     def holds(self, node: Node) -> bool:
         """Whether a node is part of the item."""
         return any(other in self.nodes or other in self.cells for other in (node, *node.ancestors))
-
-
-def sampled[T](things: Sequence[T], count: int) -> Sequence[T]:
-    """At most so many, from all over. The steps are uneven, so that items of two kinds in turn give both."""
-    if len(things) <= count:
-        return things
-    step = len(things) / count
-    return [things[int(n * step) + n % 2 * (step >= 2)] for n in range(count)]
 
 
 def whole_page(page: Page, embedded: bool = False) -> Item:

@@ -9,7 +9,7 @@ from typing import Final, Literal, cast
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from gleanery.page.attributes import attribute
+from gleanery.page.attributes import IMAGE, attribute
 from gleanery.page.labels import label_key, section
 from gleanery.page.tables import grid_of
 from gleanery.page.text import texts_beside
@@ -55,6 +55,11 @@ class Locator(Struct, frozen=True, cache_hash=True):
     """Whether only struck-out elements count, or only others."""
     embedded: bool = False
     """Whether it is in the embedded data of the item's page."""
+
+    @property
+    def is_address(self) -> bool:
+        """Whether it finds the address of a link or an image."""
+        return self.attribute in (IMAGE, "href")
 
     def find(self, item: Item) -> list[Span]:
         """The nodes of the item's value: a span for each member."""

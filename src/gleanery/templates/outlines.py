@@ -64,7 +64,8 @@ class Outline(Struct, frozen=True):
 
 def outline(site: str, template: Template, items: Sequence[Item], addresses: bool = True) -> Outline:
     """The outline of some items of a template, with or without the `addresses` of its links and images."""
-    aligned = [one for one in align(items, template.is_list, addresses=addresses) if one.fill >= LEAST_FILL]
+    aligned = align(items, template.is_list, lambda locator: addresses or not locator.is_address)
+    aligned = [one for one in aligned if one.fill >= LEAST_FILL]
     # A line or a number of a longer text may be a column too.
     aligned += [part for one in aligned if one.variety > 0 for part in values_in(one, items) if part is not one]
     copies = Counter(key for one in aligned for key in {(n, squash(c[0])) for n, c in enumerate(one.cells) if c})

@@ -26,16 +26,22 @@ class _Folded(dict[int, str]):
 
 
 _FOLDED = _Folded()
+_FOLDED_BYTES = "".join(_FOLDED[code] for code in range(128)).encode().ljust(256)
+
+
+def _translated(text: str) -> str:
+    # Most texts are ASCII, and a table of bytes is several times as fast.
+    return text.encode().translate(_FOLDED_BYTES).decode() if text.isascii() else text.translate(_FOLDED)
 
 
 def fold(text: str) -> str:
     """Lower-case words without accents, joined by single spaces: "Amélie’s  CAFÉ!" is "amelie s cafe"."""
-    return " ".join(text.translate(_FOLDED).split())
+    return " ".join(_translated(text).split())
 
 
 def squash(text: str) -> str:
     """`fold` without the spaces, so that "J.D." is "JD" and "片　　名" is "片名"."""
-    return text.translate(_FOLDED).replace(" ", "")
+    return _translated(text).replace(" ", "")
 
 
 def fold_column(texts: pl.Series) -> pl.Series:

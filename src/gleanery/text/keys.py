@@ -43,7 +43,7 @@ def _letters_with_accents(text: str) -> str:
 
 
 def _key(text: str, accents: bool) -> str:
-    letters = _letters_with_accents if accents else squash
+    letters = _letters_with_accents if accents and not text.isascii() else squash
     parts, start = [], 0
     for sign in _SIGN.finditer(text) if _MAY_HAVE_SIGN.search(text) else ():
         parts += [letters(text[start : sign.start()]), _SIGNS.get(sign.lastgroup or "", sign[0])]

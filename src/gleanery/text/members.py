@@ -21,8 +21,9 @@ DOUBTFUL: Final = (",", AND, "/", "|", "·", ";")
 _WORDS: Final = "|".join(word if word > "\u2e80" else f"(?<= ){word}(?= )" for word in CONJUNCTIONS)
 _LINE: Final = re.compile(r" *[,;]?\n")
 _SEPARATOR: Final = re.compile(
-    rf"(?P<line>{_LINE.pattern})|(?P<and>(?:,| )? ?(?:(?<= )&(?= )|{_WORDS}) ?)"
-    r"| ?(?P<mark>[,;](?!\d)|(?<!\S)[/|·•](?!\S)|[、，；]) ?"
+    r"(?![a-zA-Z\d](?<! .))"  # No separator starts inside a word, and saying so first makes the search quick.
+    rf"(?:(?P<line>{_LINE.pattern})|(?P<and>(?:,| )? ?(?:(?<= )&(?= )|{_WORDS}) ?)"
+    r"| ?(?P<mark>[,;](?!\d)|(?<!\S)[/|·•](?!\S)|[、，；]) ?)"
 )
 _GAP: Final = re.compile(r" [^(\[]")
 _SAME_MARK: Final = {"，": ",", "；": ";", "•": "·"}

@@ -37,7 +37,7 @@ LABELS: Final = 4
 def samples(question: Question, progress: Progress) -> list[Sample]:
     """Pages of each unread site that is about the same kind of thing, with the values that showed it."""
     teachers = _teachers(progress)
-    unread = progress.sites.keys() - {pattern.site for pattern in progress.patterns}
+    unread = progress.sites.keys() - {pattern.site for pattern in progress.patterns} - question.listing
     pages = (page for own in progress.unread for page in own.values() if page.site in unread)
     tried = [one for one in samples_of(progress.shards, pages, PAGES) if len(one.pages) >= MIN_PAGES and teachers]
     outlined = {one.site: (one, ids) for own in progress.executor.map(_outlines, batches(tried)) for one, ids in own}

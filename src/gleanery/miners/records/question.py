@@ -19,6 +19,8 @@ class Question(Struct, frozen=True):
     """For a page's id, the name of a thing of the wanted type that it mentions or describes."""
     described: dict[str, float] = {}
     """For a page's id, the confidence that it describes one such thing, whatever its headings say."""
+    listing: frozenset[str] = frozenset()
+    """The sites that are known to have the things in lists. Their pages are not tried by likeness."""
     names: tuple[str, ...] = ()
     """Names of things of the wanted type. Some may be wrong."""
     typed: frozenset[str] = frozenset()

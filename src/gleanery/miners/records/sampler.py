@@ -23,10 +23,10 @@ SAMPLE: Final = 16
 """Pages of a site that a rule is learned from. Twice as many gave the same rules on the measured sets."""
 TRIES: Final = 2
 """Samples of a site that may teach nothing before it is left alone, until the model grows."""
-BATCH: Final = 200
-"""The work in one task, as half the square of each sample's pages: about two full samples."""
+BATCH: Final = SAMPLE**2 // 2
+"""The work in one task, as half the square of each sample's pages: one full sample."""
 TASKS: Final = 16
-LARGEST_BATCH: Final = 20 * BATCH
+LARGEST_BATCH: Final = 32 * BATCH
 """With more tasks than that, each takes more samples, so that a shard is opened less often."""
 NAMESAKES: Final = 5
 """Records of one name whose facts a page is compared with."""

@@ -8,7 +8,6 @@ from typing import Final
 
 from turbohtml import Element, Node
 
-from gleanery.page.attributes import IMAGE
 from gleanery.page.labels import is_marked
 from gleanery.page.pairs import Pair
 from gleanery.page.places import place_of
@@ -46,7 +45,7 @@ def of_pages(found: Sequence[tuple[Page, Sequence[Pair]]], names: Collection[str
     if len(found) < LEAST_ITEMS:
         return {}
     items = [page.once(whole_page, False) for page, _ in found]
-    aligned = align(items, is_list=False)
+    aligned = align(items, False, lambda locator: bool(locator.label) or _is_first(locator), embedded=False)
     wanted = [one for one in aligned if not one.field.locator.label and _is_a_value(one) and _is_the_pages_own(one)]
     taken = [_nodes(record) for _, record in found]
     fresh = [one for one in wanted if one.cells[one.first][0] not in names and not _overlaps(one, taken)]
@@ -87,11 +86,16 @@ def _element(one: AlignedField) -> Element:
     return holder(one.spans[one.first][0])
 
 
+def _is_first(locator: Locator) -> bool:
+    """Whether it finds the first visible text, link or image of its kind."""
+    is_shown = not (locator.embedded or locator.struck) and (locator.is_address or not locator.attribute)
+    return is_shown and not locator.nth and locator.count == "one"
+
+
 def _is_a_value(one: AlignedField) -> bool:
     """Whether a field is well filled, varies, and is neither part of a sentence nor a wrapper of other fields."""
     locator, element = one.field.locator, _element(one)
-    is_first = not (locator.embedded or locator.struck or locator.nth) and locator.count == "one"
-    if not (is_first and locator.attribute in ("", IMAGE, "href") and one.fill >= WELL_FILLED and one.variety > 1 / 2):
+    if not (_is_first(locator) and one.fill >= WELL_FILLED and one.variety > 1 / 2):
         return False
     block = next(other for other in (element, *ancestors(element)) if other.tag in BLOCK_TAGS)
     return block == element or element.tag == "img" or block.tag != "p" or len(block.text.strip()) <= PROSE

@@ -24,7 +24,7 @@ from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE, Findings, Method, Pattern, Query, Value
 from gleanery.templates.wrappers import Wrapper
 
-__all__ = ["Question", "apply", "detail_pages", "key_column", "mine"]
+__all__ = ["Question", "apply", "detail_pages", "key_column", "listing_sites", "mine"]
 
 MAX_QUERIES: Final = 2000
 REKEY_ROWS: Final = 2000
@@ -82,7 +82,7 @@ def _from_examples(question: Question, shards: Sequence[Shard], executor: Execut
     if not going:
         run = started(relation) if is_skimmed else run
         going = run.paper_round() if is_paper else run.round()
-    first = [s.cells for s in run.extractions[:REKEY_ROWS] if s.pattern == run.extractions[0].pattern]
+    first = [one.cells for one in run.extractions[:REKEY_ROWS] if one.pattern == run.extractions[0].pattern]
     if not question.key and (better := rekey(relation, first)) is not relation:
         if better.anchor == relation.anchor:
             run.use_key(better)
@@ -126,6 +126,15 @@ def key_column(patterns: Sequence[Pattern]) -> str:
     """The column that the patterns find their rows by."""
     relation = saved_rule(patterns[0]).relation
     return relation.columns[relation.anchor].name
+
+
+def listing_sites(patterns: Sequence[Pattern]) -> frozenset[str]:
+    """The sites on which the patterns read lists, and no page about one row."""
+    sites: dict[bool, set[str]] = {True: set(), False: set()}
+    for saved in map(saved_rule, patterns):
+        if isinstance(saved.reads, Wrapper):
+            sites[saved.reads.template.is_list].update(saved.sites)
+    return frozenset(sites[True] - sites[False])
 
 
 def detail_pages(found: Findings) -> frozenset[str]:

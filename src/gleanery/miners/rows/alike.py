@@ -13,9 +13,10 @@ from gleanery.miners.rows.loop import Found, Loop
 from gleanery.miners.rows.mentions import SiteSample
 from gleanery.page.view import Page
 from gleanery.results import MIN_CONFIDENCE
+from gleanery.sampling import even_sample, staggered_sample
 from gleanery.templates.discovery import list_templates, page_templates
 from gleanery.templates.fields import Cell
-from gleanery.templates.items import Item, Template, sampled
+from gleanery.templates.items import Item, Template
 from gleanery.templates.outlines import Outline, outline
 from gleanery.templates.wrappers import Wrapper
 
@@ -51,8 +52,10 @@ def join_alike(run: Loop) -> list[likeness.Joined]:
     joining = likeness.Joining(run.relation, list(read.values()))
 
     def study(sites: Sequence[str]) -> tuple[list[likeness.Joined], int]:
-        samples = [SiteSample(site, mentions.spread(unread[site], PAGES), []) for site in sites]
-        work = (({n: run.shards[n] for s in some for n, _ in s.pages}, some) for some in tasks.in_batches(samples))
+        samples = [SiteSample(site, even_sample(unread[site], PAGES), []) for site in sites]
+        work = (
+            ({n: run.shards[n] for sample in some for n, _ in sample.pages}, some) for some in tasks.in_batches(samples)
+        )
         outlines = [one for batch in run.executor.map(partial(_outline_sites, wanted), work) for one in batch]
         return (found := joining.add(outlines)), len(found)
 
@@ -89,8 +92,10 @@ def _teaching(
     run: Loop, teachers: Sequence[tuple[str, Wrapper]]
 ) -> Iterator[tuple[dict[int, Shard], SiteSample, Wrapper]]:
     for name, wrapper in teachers:
-        ids = [s.page.id for s in run.extractions if s.pattern == name and s.confidence >= MIN_CONFIDENCE][: 50 * PAGES]
-        pages = mentions.spread(run.pages.filter(pl.col("id").is_in(ids)).select("shard", "page").rows(), PAGES)
+        ids = [one.page.id for one in run.extractions if one.pattern == name and one.confidence >= MIN_CONFIDENCE][
+            : 50 * PAGES
+        ]
+        pages = even_sample(run.pages.filter(pl.col("id").is_in(ids)).select("shard", "page").rows(), PAGES)
         yield {n: run.shards[n] for n, _ in pages}, SiteSample(run.origins[name].site, pages, []), wrapper
 
 
@@ -105,7 +110,7 @@ def outline_read(task: tuple[Mapping[int, Shard], SiteSample, Wrapper]) -> tuple
     ]
     if not readings:
         return None
-    readings = list(sampled(readings, ITEMS))
+    readings = staggered_sample(readings, ITEMS)
     values = [list(column) for column in zip(*(reading.cells for reading in readings), strict=True)]
     return outline(sample.site, wrapper.template, [reading.item for reading in readings]), values
 
@@ -128,4 +133,4 @@ def _templates(pages: Sequence[Page], sorts: set[bool]) -> Iterator[tuple[Templa
     # Pages that have a template of their own seldom have the wanted things in a list, unless other sites do.
     if True in sorts or len(main) <= 2:
         for template, items in list_templates(pages, 2 if True in sorts else 1):
-            yield template, list(sampled(items, ITEMS))
+            yield template, staggered_sample(items, ITEMS)

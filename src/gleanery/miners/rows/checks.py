@@ -50,7 +50,7 @@ def warnings(run: Loop) -> Iterator[Notice]:
     yield from _lost_examples(run)
     yield from _changed_examples(run)
     of_site: dict[str, list[Extraction]] = defaultdict(list)
-    for extraction in (s for row in run.fusion.rows if row.confidence >= MIN_CONFIDENCE for s in row.extractions):
+    for extraction in (one for row in run.fusion.rows if row.confidence >= MIN_CONFIDENCE for one in row.extractions):
         of_site[run.families[extraction.page.site]].append(extraction)
     for site, extractions in sorted(of_site.items()) if run.examples else ():
         yield from _columns(run, site, extractions[:: 1 + len(extractions) // _SAMPLED])

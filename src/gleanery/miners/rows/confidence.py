@@ -94,7 +94,7 @@ def _tally(
     for namesakes in groups:
         if len(namesakes) == 1 and len(namesakes[0].extractions) == 1 and namesakes[0].example is None:
             continue
-        readers = [{s.pattern for s in row.extractions if s.confidence >= MIN_CONFIDENCE} for row in namesakes]
+        readers = [{one.pattern for one in row.extractions if one.confidence >= MIN_CONFIDENCE} for row in namesakes]
         for pattern in set().union(*readers):
             own = [(row, names) for row, names in zip(namesakes, readers, strict=True) if pattern in names]
             if confirmed := sum(
@@ -106,7 +106,7 @@ def _tally(
                 weight = EXAMPLE_WEIGHT if any(row.example is not None for row, _ in own) else surprise(own[0][0])
                 agreeing[pattern] += weight * share
                 against[pattern] += weight * (1 - share)
-            elif any(all(s.cells) for row, _ in own for s in row.extractions) and any(
+            elif any(all(one.cells) for row, _ in own for one in row.extractions) and any(
                 row.example is not None or any(origins[name].round <= origins[pattern].round for name in names)
                 for row, names in zip(namesakes, readers, strict=True)
                 if pattern not in names
@@ -122,8 +122,10 @@ def _weigh_rows(namesakes: list[Group], confidences: Mapping[str, float], origin
             is_row = only.confidence * confidences[only.pattern]
             row.cells, row.confidence = only.cells, _confidence(is_row, is_row * only.accuracy)
         elif row.extractions:
-            surest = {s.pattern: s for s in sorted(row.extractions, key=lambda s: s.confidence * s.accuracy)}
-            each = [(s.confidence * confidences[name], s.accuracy) for name, s in sorted(surest.items())]
+            surest = {
+                one.pattern: one for one in sorted(row.extractions, key=lambda one: one.confidence * one.accuracy)
+            }
+            each = [(one.confidence * confidences[name], one.accuracy) for name, one in sorted(surest.items())]
             row.cells = _best_cells(row.extractions, confidences, origins)
             row.confidence = _confidence(1 - prod(1 - p for p, _ in each), 1 - prod(1 - p * right for p, right in each))
         if row.example is not None:
@@ -149,8 +151,8 @@ def _best_cells(
     """For each column, the spelling with most support. A list gets the support of each member, so the full one wins."""
 
     def best(column: int) -> Cell:
-        native = [s for s in extractions if s.cells[column] and not origins[s.pattern].foreign]
-        stated = dict.fromkeys((s.cells[column], s.pattern) for s in native or extractions if s.cells[column])
+        native = [one for one in extractions if one.cells[column] and not origins[one.pattern].foreign]
+        stated = dict.fromkeys((one.cells[column], one.pattern) for one in native or extractions if one.cells[column])
         if len({cell for cell, _ in stated}) <= 1:
             return next((cell for cell, _ in stated), ())
         votes: dict[str, float] = defaultdict(float)

@@ -132,8 +132,8 @@ def _join_linked(extractions: Sequence[Extraction], relation: Relation) -> list[
             joined[m], joined[n] = replace(extractions[m], cells=cells), replace(detail, cells=tuple(own))
     # A list of links has keys alone. Where its pages fill in some, the other links lead to other things.
     filled = {new.pattern for old, new in zip(extractions, joined, strict=True) if old is not new and old.is_listed}
-    is_idle = (s.pattern in filled and sum(map(bool, s.cells)) == 1 for s in joined)
-    return [s for s, idle in zip(joined, is_idle, strict=True) if s.cells[anchor] and not idle]
+    is_idle = (one.pattern in filled and sum(map(bool, one.cells)) == 1 for one in joined)
+    return [one for one, idle in zip(joined, is_idle, strict=True) if one.cells[anchor] and not idle]
 
 
 def _without_strays(extractions: list[Extraction]) -> list[Extraction]:
@@ -142,7 +142,7 @@ def _without_strays(extractions: list[Extraction]) -> list[Extraction]:
     def folder(extraction: Extraction) -> tuple[str, ...]:
         return extraction.pattern, *extraction.page.url.split("/", 4)[3:-1]
 
-    bare = {id(s) for s in extractions if s.is_page and s.cells.count(()) == len(s.cells) - 1 > 0}
+    bare = {id(one) for one in extractions if one.is_page and one.cells.count(()) == len(one.cells) - 1 > 0}
     full = {folder(extraction) for extraction in extractions if id(extraction) not in bare} if bare else set()
     read = {pattern for pattern, *_ in full}
-    return [s for s in extractions if id(s) not in bare or folder(s) in full or s.pattern not in read]
+    return [one for one in extractions if id(one) not in bare or folder(one) in full or one.pattern not in read]

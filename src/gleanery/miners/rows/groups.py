@@ -107,7 +107,7 @@ def join_foreign(
 
     candidates = list(map(rows_like, extractions))
     together = Counter(
-        pair for s, rows in zip(extractions, candidates, strict=True) for row in rows for pair in spellings(s, row)
+        pair for one, rows in zip(extractions, candidates, strict=True) for row in rows for pair in spellings(one, row)
     )
     most: Counter[tuple[int, tuple[str, int, str]]] = Counter()
     for pair, count in together.items():

@@ -138,7 +138,9 @@ class Loop:
     def _ways(self) -> list[Callable[[], bool]]:
         served, lost, known = self.served(), self._lost(), self._cells()
         whole = [name for name, rule in self.rules.items() if isinstance(rule, Wrapper) and all(rule.matches)]
-        unread = self._without(s for s in self.extractions if all(s.cells) or (s.is_listed and s.pattern in whole))
+        unread = self._without(
+            one for one in self.extractions if all(one.cells) or (one.is_listed and one.pattern in whole)
+        )
         # A lost example may be a variant, on a page whose other items were read.
         unread = self.pages if lost and len(self.growth) == 1 else unread
         unserved = unread.filter(~pl.col("family").is_in(served))
@@ -181,7 +183,7 @@ class Loop:
     def _with_linked(self, samples: list[SiteSample], pages: pl.DataFrame) -> list[SiteSample]:
         """Add the pages that the examples' list items link to for the values that they lack."""
         examples = enumerate(self._known[: len(self.examples)])
-        links = {s.link: n for n, row in examples for s in row.extractions if s.link and not all(row.cells)}
+        links = {one.link: n for n, row in examples for one in row.extractions if one.link and not all(row.cells)}
         found = {sample.site: sample for sample in samples}
         for shard, page, url, site in pages.select("shard", "page", "url", "family").iter_rows() if links else ():
             if (row := links.get(plain_address(url))) is not None:
@@ -197,7 +199,7 @@ class Loop:
     def _without(self, extractions: Iterable[Extraction]) -> pl.DataFrame:
         """The pages on which no wrapper made one of these extractions with confidence."""
         wrappers = {name for name, rule in self.rules.items() if isinstance(rule, Wrapper)}
-        pages = [s.page.id for s in extractions if s.pattern in wrappers and s.confidence >= MIN_CONFIDENCE]
+        pages = [one.page.id for one in extractions if one.pattern in wrappers and one.confidence >= MIN_CONFIDENCE]
         return self.pages.filter(~pl.col("id").is_in(pl.Series(pages, dtype=pl.String).implode()))
 
     def _wrappers(
@@ -332,10 +334,10 @@ class Loop:
         weak |= {name for name, one in new.items() if one.is_alike and self.fusion.agreement[name] < CONTRADICTED}
         self.rejected += [(new[name], self.fusion.agreement[name]) for name in new if name in weak]
         idle = new.keys() - {
-            s.pattern
+            one.pattern
             for row in self.fusion.rows
-            for s in row.extractions
-            if s.confidence >= MIN_CONFIDENCE or row.example is not None
+            for one in row.extractions
+            if one.confidence >= MIN_CONFIDENCE or row.example is not None
         }
         self._drop(weak | idle | loose)
         if self._filled_cells() <= before:
@@ -370,10 +372,10 @@ class Loop:
     def _filled_cells(self) -> int:
         rows = self.fusion.rows
         return sum(
-            len(s.cells) - s.cells.count(())
+            len(one.cells) - one.cells.count(())
             for row in rows
-            for s in row.extractions
-            if s.confidence >= MIN_CONFIDENCE or row.example is not None
+            for one in row.extractions
+            if one.confidence >= MIN_CONFIDENCE or row.example is not None
         )
 
     def _fuse(self) -> None:

@@ -13,6 +13,7 @@ from gleanery.corpus.shard import Shard
 from gleanery.layout.visible_nodes import flagged
 from gleanery.matching.columns import Relation
 from gleanery.parallel import Executor
+from gleanery.sampling import even_sample
 from gleanery.templates.fields import Cells
 from gleanery.text.fold import squash
 from gleanery.text.sound import sound
@@ -147,11 +148,6 @@ def pages_by_family(pages: pl.DataFrame, families: Collection[str]) -> dict[str,
     """The shard and number of each page of some families."""
     groups = pages.filter(pl.col("family").is_in(list(families))).group_by("family", maintain_order=True)
     return {site: list(zip(*at, strict=True)) for site, *at in groups.agg("shard", "page").iter_rows()}
-
-
-def spread(pages: Sequence[tuple[int, int]], count: int) -> list[tuple[int, int]]:
-    """So many of the pages, evenly apart."""
-    return list(dict.fromkeys(pages[n * len(pages) // count] for n in range(count))) if pages else []
 
 
 def probes(relation: Relation, known: Mapping[int, Cells]) -> pl.DataFrame:
@@ -295,12 +291,14 @@ def _sample(site: str, hits: Sequence[Hit], pages: Sequence[tuple[int, int]]) ->
     """Choose among a site's `pages`. The plainest hit is first."""
     headed = [hit.confirmed for hit in hits if hit.plainness - hit.confirmed >= _PLAIN]
     is_foreign = sum(headed) < _CONFIRMED * len(headed)
-    chosen = _spread([hit for hit in hits if hit.confirmed] or hits, SAMPLE_PAGES)
+    chosen = _best_pages([hit for hit in hits if hit.confirmed] or hits, SAMPLE_PAGES)
     if is_foreign:
-        chosen |= _spread(_in_groups(hits), FOREIGN_PAGES)
+        chosen |= _best_pages(_in_groups(hits), FOREIGN_PAGES)
     # The hits that the pages were chosen for come first, so that one long list cannot crowd out the other pages.
     kept = list(dict.fromkeys([*chosen.values(), *(hit for hit in hits if hit.at in chosen)]))
-    others = spread([page for page in pages if page not in chosen], max(OTHER_PAGES, SAMPLE_PAGES + 4 - len(chosen)))
+    others = even_sample(
+        [page for page in pages if page not in chosen], max(OTHER_PAGES, SAMPLE_PAGES + 4 - len(chosen))
+    )
     mentions = [
         Mention(*hit.at, hit.row, hit.spelling, is_plain=hit.confirmed and hit.plainness >= _PLAIN + 1)
         for hit in kept[: MAX_MENTIONS * (1 + is_foreign)]
@@ -311,7 +309,7 @@ def _sample(site: str, hits: Sequence[Hit], pages: Sequence[tuple[int, int]]) ->
     )
 
 
-def _spread(hits: Sequence[Hit], limit: int) -> dict[tuple[int, int], Hit]:
+def _best_pages(hits: Sequence[Hit], limit: int) -> dict[tuple[int, int], Hit]:
     """The best page of each row, then the second best."""
     seen: Counter[int] = Counter()
     ranks = []

@@ -123,7 +123,7 @@ def match(
             if pattern.in_markup == in_markup:
                 found = _match_one(name, pattern, passages)
                 yield from (
-                    s for s in found if in_markup or all(map(_could_be, relation.columns, s.cells, strict=True))
+                    one for one in found if in_markup or all(map(_could_be, relation.columns, one.cells, strict=True))
                 )
 
 

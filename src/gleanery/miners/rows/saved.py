@@ -23,7 +23,7 @@ from gleanery.miners.rows.mentions import SiteSample
 from gleanery.miners.rows.tasks import Rule
 from gleanery.parallel import Executor
 from gleanery.results import LEARN_AGAIN, Findings, Notice, Pattern
-from gleanery.templates.items import sampled
+from gleanery.sampling import even_sample, staggered_sample
 from gleanery.templates.words import field_in_words
 from gleanery.templates.wrappers import Wrapper
 
@@ -55,7 +55,7 @@ def with_baselines(found: Findings, shards: Sequence[Shard], executor: Executor)
     work = {}
     for name, entry in saved.items():
         if isinstance(entry.reads, Wrapper) and read[name]:
-            sample = SiteSample("", mentions.spread(sorted(map(places.__getitem__, read[name])), CHECKED_PAGES), [])
+            sample = SiteSample("", even_sample(sorted(map(places.__getitem__, read[name])), CHECKED_PAGES), [])
             share = len(read[name]) / sum(sizes[site] for site in entry.sites)
             work[name] = {n: shards[n] for n, _ in sample.pages}, sample, entry.reads, share
     baselines = dict(zip(work, executor.map(_baseline, work.values()), strict=True))
@@ -70,7 +70,7 @@ def with_baselines(found: Findings, shards: Sequence[Shard], executor: Executor)
 def _baseline(task: tuple[Mapping[int, Shard], SiteSample, Wrapper, float]) -> Baseline | None:
     shards, sample, wrapper, share = task
     items = changes.rows_of(wrapper, list(tasks.load(shards, [sample]).values()))
-    return baseline_of(wrapper, sampled(items, SAMPLED_ITEMS), share) if items else None
+    return baseline_of(wrapper, staggered_sample(items, SAMPLED_ITEMS), share) if items else None
 
 
 def apply(patterns: Sequence[Pattern], shards: Sequence[Shard], executor: Executor) -> Findings:
@@ -111,7 +111,7 @@ def _checked(
             for site in sites[name]:
                 wrappers[site][name] = entry.reads, entry.baseline
     of_site = mentions.pages_by_family(pages.with_columns(family="site"), wrappers)
-    samples = [SiteSample(site, mentions.spread(own, CHECKED_PAGES), []) for site, own in of_site.items()]
+    samples = [SiteSample(site, even_sample(own, CHECKED_PAGES), []) for site, own in of_site.items()]
     work = (({n: shards[n] for n, _ in sample.pages}, sample, wrappers[sample.site]) for sample in samples)
     found = zip(samples, executor.map(_check, work), strict=True)
     return [(sample.site, name, checked) for sample, own in found for name, checked in own.items()]

@@ -11,6 +11,7 @@ from gleanery.miners.rows import mentions, tasks
 from gleanery.miners.rows.loop import Found, Loop
 from gleanery.miners.rows.mentions import SiteSample
 from gleanery.parallel import Executor
+from gleanery.sampling import even_sample
 from gleanery.text.wording import counted
 
 SITES_TRIED: Final = 8
@@ -40,10 +41,12 @@ def read_unaided(pick: int, shards: Sequence[Shard], executor: Executor) -> tupl
     run = Loop(Relation((), (0,)), [], shards, executor)
     largest = run.pages["family"].value_counts().sort("count", "family", descending=[True, False])["family"]
     pages = mentions.pages_by_family(run.pages, largest.head(SITES_TRIED).to_list())
-    samples = [SiteSample(site, mentions.spread(own, PAGES), []) for site, own in pages.items()]
+    samples = [SiteSample(site, even_sample(own, PAGES), []) for site, own in pages.items()]
     found = executor.map(_tables, (({n: shards[n] for n, _ in sample.pages}, sample) for sample in samples))
     offers = [
-        Offer(table, s.site, len(pages[s.site])) for s, tables in zip(samples, found, strict=True) for table in tables
+        Offer(table, sample.site, len(pages[sample.site]))
+        for sample, tables in zip(samples, found, strict=True)
+        for table in tables
     ]
     offers = sorted(offers, key=lambda offer: -offer.table.content * offer.pages)[:OFFERED]
     if not offers:

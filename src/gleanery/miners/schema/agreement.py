@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from gleanery.miners.schema.label_index import LabelIndex, even_sample, sample_size
+from gleanery.miners.schema.label_index import LabelIndex, sample_size
 from gleanery.miners.schema.vectors import Rows, matrix
+from gleanery.sampling import even_sample
 
 PAIRS = 120
 """Pairs of records sampled for two sources. A rate measured on them is within 0.09, at 95% confidence."""

@@ -6,9 +6,10 @@ from itertools import count
 
 from gleanery.link.record import NAME
 from gleanery.miners.schema.groups import Groups
-from gleanery.miners.schema.label_index import LabelIndex, even_sample
+from gleanery.miners.schema.label_index import LabelIndex
 from gleanery.miners.schema.model import Attribute, Label, Schema
 from gleanery.results import Value
+from gleanery.sampling import even_sample
 from gleanery.text.compare import is_placeholder
 from gleanery.text.fold import squash
 

@@ -9,14 +9,10 @@ import numpy as np
 from gleanery.link.cells import Field
 from gleanery.link.record import Record
 from gleanery.results import Value
+from gleanery.sampling import even_sample
 
 CONCURRENCE = 0.165
 """Labels that meet in more than this share of the rarer one's records differ. The paper has 0.15 and 0.18."""
-
-
-def even_sample[Item](items: Sequence[Item], most: int) -> Sequence[Item]:
-    """At most `most` of the items, evenly spaced."""
-    return items if len(items) <= most else [items[n * len(items) // most] for n in range(most)]
 
 
 def sample_size(budget: int, samples: int, least: int, most: int) -> int:

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from gleanery.link.cells import Field
-from gleanery.miners.schema.label_index import LabelIndex, even_sample
+from gleanery.miners.schema.label_index import LabelIndex
 from gleanery.miners.schema.vectors import Rows, unit
 from gleanery.results import members
+from gleanery.sampling import even_sample
 from gleanery.text.fold import fold, squash
 
 SCENES = 30

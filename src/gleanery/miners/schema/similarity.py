@@ -8,11 +8,12 @@ from scipy.sparse import csr_array, hstack
 
 from gleanery.link.cells import Cells, Floats, Ints
 from gleanery.miners.schema import agreement, features
-from gleanery.miners.schema.label_index import LabelIndex, even_sample, sample_size
+from gleanery.miners.schema.label_index import LabelIndex, sample_size
 from gleanery.miners.schema.scenes import neighbours
 from gleanery.miners.schema.signals import MIN_SIGNAL, Signals
 from gleanery.miners.schema.translation import groupings
 from gleanery.miners.schema.vectors import Rows, dots, idf_weighted, lengths, matrix, nearest, unit
+from gleanery.sampling import even_sample
 from gleanery.text.fold import squash
 
 SAMPLE = 150
