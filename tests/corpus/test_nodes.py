@@ -278,3 +278,18 @@ def test_too_many_tags_are_refused(tmp_path):
 
 def test_a_page_of_invisible_characters_alone(shards_of):
     assert shards_of({URL: "<p>\u200b"})[0].nodes("text", "folded").is_empty()
+
+
+def test_a_skimmed_shard_makes_the_nodes_of_just_the_pages_asked_for(tmp_path, shards_of, monkeypatch):
+    monkeypatch.setattr("gleanery.corpus.build.SMALL_SOURCE", 0)
+    pages = {f"https://a.example/{n}": f"<h1>Page {n}</h1><table><td>{n}<td><b>bold</b></table>" for n in range(9)}
+    [kept] = shards_of(pages)
+    raw = [("test", RawPage(url, html.encode())) for url, html in pages.items()]
+    build(Batch(tmp_path, raw, "skimming"))
+    skimmed, columns = Shard(tmp_path, retired=(4,)), ("node", "text", "path", "flags")
+    for some in ([7, 2, 4], [7], []):
+        assert skimmed.nodes(*columns, pages=some).equals(kept.nodes(*columns, pages=set(some) - {4}))
+        assert skimmed.html(some).equals(kept.html(set(some) - {4}))
+    assert not skimmed.is_tabulated
+    assert skimmed.nodes("cell", pages=[7]).equals(kept.nodes("cell", pages=[7]))
+    assert skimmed.is_tabulated

@@ -4,7 +4,8 @@ import csv
 import re
 
 import pytest
-from bridges import BRIDGES, details, listing
+from bridges import BRIDGES, details, listing, page
+from generated import ship
 from typer.testing import CliRunner
 
 import gleanery
@@ -192,3 +193,16 @@ def test_a_pattern_file_holds_no_value_that_only_one_item_has(rerun, tmp_path):
 def test_a_word_added_to_every_value_is_never_read_quietly(rerun):
     found, code, _ = rerun(cards(CARD, OLD), cards(CARD.replace("{engineer}", "Listed {engineer}")))
     assert (found, code) in [(expected(), 0), (expected("engineer"), 3)]
+
+
+def test_a_rare_template_is_not_judged_on_the_usual_pages(rerun):
+    usual = "<h1>{}</h1><dl><dt>Builder<dd>{}<dt>Yard number<dd>{}</dl>"
+    rare = "<h1>{}</h1><p class=old>Laid down by <em>{}</em></p>"
+    ships = [(name, facts[0]) for name, facts in map(ship, range(80))]
+    site = {
+        f"https://a.example/ship/{n}": page((rare if n < 4 else usual).format(*pair, n), pair[0])
+        for n, pair in enumerate(ships)
+    }
+    examples = [{"ship": name, "builder": builder} for name, builder in ships[2:7]]
+    rows, code, warnings = rerun(site, site, examples=examples)
+    assert ([tuple(row.values()) for row in rows], code, warnings) == (sorted(ships), 0, set())

@@ -74,6 +74,13 @@ def test_items_that_give_no_row(corpus_of):
     assert len(result) == 16 and "4 items of the list" in only_warning(result, "items missed").problem
 
 
+def test_a_first_column_that_repeats_may_be_a_wider_relation(corpus_of):
+    corpus, examples = corpus_of(cards()), [{"engineer": b.engineer, "bridge": b.name} for b in BRIDGES[:3]]
+    notice = only_warning(corpus.rows(examples), "wider relation", "bridge")
+    assert "“Ada Brandt” also has “Heron Leap”" in notice.problem
+    assert corpus.rows(examples, key="bridge").warnings == []
+
+
 def test_two_fields_that_the_examples_do_not_tell_apart(corpus_of):
     card = CARD.replace("<p class=span>{length}</p>", "<p class=a>{length}</p><p class=b>OTHER</p>")
     corpus = corpus_of(cards(card.replace("OTHER", "{year} m"), card.replace("OTHER", "{length}")))

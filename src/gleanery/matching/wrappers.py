@@ -142,7 +142,11 @@ def learn(
         best = _with_respelled(best, seeds, relation, is_respelled)
         yield best
         readings = [*best.readings, *(r for page in seeded.difference(some) for r in best.wrapper.read(page))]
-        read = {reading.item.page for reading in readings if reading.is_row} | {seed.page for seed in best.explained}
+        # An example of which only the key was read is on a page of another template.
+        stated = (
+            seed for seed, values in best.explained.items() if values > 1 or seed.is_linked or not seed.is_from_here
+        )
+        read = {reading.item.page for reading in readings if reading.is_row} | {seed.page for seed in stated}
         rows = {seed.row for seed in best.explained}
         is_list = best.wrapper.template.is_list
         # An example may be the lead item of a page whose other items were just read.

@@ -88,6 +88,7 @@ def _from_examples(question: Question, shards: Sequence[Shard], executor: Execut
             run.use_key(better)
         else:
             served, run, going = run.served(), started(better), True
+            run.given_up_key = relation.anchor
             if served:
                 run.opening_round(mentions.locate, among=served)
     while going and len(run.growth) < MAX_ROUNDS:

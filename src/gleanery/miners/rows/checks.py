@@ -49,6 +49,7 @@ def warnings(run: Loop) -> Iterator[Notice]:
     """All that looks wrong."""
     yield from _lost_examples(run)
     yield from _changed_examples(run)
+    yield from _wider_relation(run)
     of_site: dict[str, list[Extraction]] = defaultdict(list)
     for extraction in (one for row in run.fusion.rows if row.confidence >= MIN_CONFIDENCE for one in row.extractions):
         of_site[run.families[extraction.page.site]].append(extraction)
@@ -124,6 +125,21 @@ def _changed_examples(run: Loop) -> Iterator[Notice]:
                 yield Notice(
                     "example differs", problem, "Copy the value as the page has it", page.site, column.name, page.url
                 )
+
+
+def _wider_relation(run: Loop) -> Iterator[Notice]:
+    """The examples gave one row for each value of a column, and the pages give many: towns, and not just capitals."""
+    given, key = run.given_up_key, run.relation.anchor
+    if given is None:
+        return
+    examples = {cells[given] for cells in run.examples}
+    rows = (row for row in run.fusion.rows if row.example is None and row.confidence >= MIN_CONFIDENCE)
+    if further := next((row for row in rows if row.cells[given] in examples), None):
+        one, many, page = run.relation.columns[given].name, run.relation.columns[key].name, further.extractions[0].page
+        value, other = (_quoted("; ".join(further.cells[n])) for n in (given, key))
+        problem = f"on {page.site}, a {one} has more than one {many}: {value} also has {other}"
+        advice = f"If that is right, give --key {many}. If not, the site lists something wider: --exclude it"
+        yield Notice("wider relation", problem, advice, page.site, many, page.url)
 
 
 def _columns(run: Loop, site: str, extractions: Sequence[Extraction]) -> Iterator[Notice]:

@@ -70,6 +70,8 @@ class Loop:
         self.paths = usual_paths(shards, executor)
         self.families = families(self.paths)
         self.pages = mentions.directory(shards).with_columns(family=pl.col("site").replace(self.families))
+        self.given_up_key: int | None = None
+        """The column that told the examples apart, if the rows found showed that it repeats."""
         self.rules: dict[str, Rule] = {}
         self.origins: dict[str, Origin] = {}
         self.growth: list[int] = []
