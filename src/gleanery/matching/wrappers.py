@@ -143,9 +143,8 @@ def learn(
         yield best
         readings = [*best.readings, *(r for page in seeded.difference(some) for r in best.wrapper.read(page))]
         # An example of which only the key was read is on a page of another template.
-        stated = (
-            seed for seed, values in best.explained.items() if values > 1 or seed.is_linked or not seed.is_from_here
-        )
+        only_key = 1 if sum(map(bool, best.wrapper.matches)) > 1 else 0
+        stated = (seed for seed, values in best.explained.items() if values > only_key or not seed.is_from_here)
         read = {reading.item.page for reading in readings if reading.is_row} | {seed.page for seed in stated}
         rows = {seed.row for seed in best.explained}
         is_list = best.wrapper.template.is_list
