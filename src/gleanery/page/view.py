@@ -37,10 +37,9 @@ class PageInfo(Struct, frozen=True, gc=False):
 class Page:
     """Hidden or struck-out elements stay in the tree: being so is a feature of a value, and no filter."""
 
-    def __init__(self, info: PageInfo, html: str, head: int = 0) -> None:
-        """With `head`, the tree ends at the last tag that starts within so many characters."""
+    def __init__(self, info: PageInfo, html: str) -> None:
         self.info, self.html = info, html
-        self._document = parse_shown(html[: html.rfind("<", 0, head)] if head else html)
+        self._document = parse_shown(html)
         self.root = cast(Element, self._document.root)
         self._memo: dict[tuple[object, ...], Any] = {}
         self._hidden: dict[Element, Element | None] = {}

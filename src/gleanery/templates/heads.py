@@ -5,7 +5,8 @@ from itertools import islice
 from statistics import median
 from typing import Final
 
-from gleanery.page.text import texts_beside
+from turbohtml import Text
+
 from gleanery.page.view import Page, PageInfo
 from gleanery.templates.fields import Field
 from gleanery.templates.items import Item
@@ -40,7 +41,8 @@ def head_size(wrapper: Wrapper, pages: Sequence[Page]) -> int:
 
 def read_head(wrapper: Wrapper, info: PageInfo, html: str, size: int) -> Reading | None:
     """A page's row, if its head has all of it. The caller is to `forget` the reading's page."""
-    page = Page(info, html, size)
+    # Part of a tag would be parsed as text.
+    page = Page(info, html[: max(0, html.rfind("<", 0, size))])
     reading = next(wrapper.read(page), None)
     fields = (match.fields[0] for match in wrapper.matches if match)
     if reading and reading.confidence >= SURE and all(_is_whole(field, reading.item) for field in fields):
@@ -51,7 +53,8 @@ def read_head(wrapper: Wrapper, info: PageInfo, html: str, size: int) -> Reading
 
 def _is_whole(field: Field, item: Item) -> bool:
     cell, spans = field.read(item)
-    return bool(cell) and any(islice(texts_beside(item.page, spans[-1][-1], forward=True), _TEXTS_AFTER, None))
+    after = (node for node in spans[-1][-1].following if type(node) is Text and not node.data.isspace()) if cell else ()
+    return any(islice(after, _TEXTS_AFTER, None))
 
 
 def _depends_on_the_rest(locator: Locator) -> bool:

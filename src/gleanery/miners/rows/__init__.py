@@ -78,7 +78,7 @@ def _from_examples(question: Question, shards: Sequence[Shard], executor: Execut
 
     run, is_paper = started(relation), question.method == "paper"
     is_skimmed = not is_paper and len(examples) < mentions.FEW and not all(shard.is_tabulated for shard in shards)
-    going = is_skimmed and run.opening_round(mentions.locate_quickly)
+    going = is_skimmed and run.opening_round()
     if not going:
         run = started(relation) if is_skimmed else run
         going = run.paper_round() if is_paper else run.round()
@@ -87,10 +87,8 @@ def _from_examples(question: Question, shards: Sequence[Shard], executor: Execut
         if better.anchor == relation.anchor:
             run.use_key(better)
         else:
-            served, run, going = run.served(), started(better), True
-            run.given_up_key = relation.anchor
-            if served:
-                run.opening_round(mentions.locate, among=served)
+            earlier, run, going = run, started(better), True
+            run.take_over(earlier)
     while going and len(run.growth) < MAX_ROUNDS:
         going = run.paper_round() if is_paper else run.round()
     # The paper has no confidences, and keeps every row.

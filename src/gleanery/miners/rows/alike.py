@@ -74,10 +74,8 @@ def _likeliest_first(run: Loop, sites: list[str], words: Sequence[str]) -> list[
     if len(sites) <= tasks.FIRST_SITES:
         return sites
     pages = run.pages.filter(pl.col("family").is_in(sites), pl.int_range(pl.len()).over("family") < _SCREENED_PAGES)
-    work = mentions.by_shard(run.shards, pages)
-    found = zip(work, run.executor.map(partial(_topicality, words), [task for _, task in work]), strict=True)
-    scores = pl.concat(frame.with_columns(shard=pl.lit(n, pl.Int64)) for (n, _), frame in found)
-    best = pages.join(scores, on=["shard", "page"]).group_by("family").agg(pl.col("score").max())
+    scores = mentions.gathered(partial(_topicality, words), run.shards, pages, run.executor)
+    best = scores.group_by("family").agg(pl.col("score").max())
     return best.sort("score", "family", descending=[True, False])["family"].to_list()
 
 

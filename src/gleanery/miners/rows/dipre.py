@@ -25,6 +25,7 @@ TELLING: Final = 6
 CAPITALISED: Final = r"(?:[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я]\.|[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я\d][\w'’&-]*)"
 
 _NUMBER: Final = re.compile(r"\d+")
+_WORD: Final = re.compile(r"[^\W\d_]+")
 
 
 def name_pattern(is_title: bool) -> str:
@@ -59,6 +60,10 @@ class TextPattern(Struct, frozen=True, tag=True):
     def is_worded(self) -> bool:
         """Whether its words say what the values are to each other."""
         return _letters(self.prefix, *self.middles, self.suffix) >= TELLING
+
+    def longest_word(self) -> str:
+        """A word that every text that it reads has, or "" if it has none."""
+        return max(_WORD.findall(" ".join((self.prefix, *self.middles, self.suffix))), key=len, default="")
 
     def in_words(self, columns: Sequence[str]) -> str:
         """The text that it reads, with the columns' names in braces."""

@@ -1,7 +1,7 @@
 """The loop: known rows lead to patterns, and patterns to more rows, until nothing is new."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Final, NamedTuple
 
@@ -17,7 +17,7 @@ from gleanery.miners.rows import dipre, mentions, passages, tasks
 from gleanery.miners.rows.confidence import Fusion, Origin, fuse
 from gleanery.miners.rows.extractions import Extraction, settled
 from gleanery.miners.rows.groups import Group
-from gleanery.miners.rows.mentions import Mention, SiteSample
+from gleanery.miners.rows.mentions import Mention, Search, SiteSample
 from gleanery.miners.rows.tasks import Rule, Seeding
 from gleanery.page.search import plain_address
 from gleanery.parallel import Executor
@@ -45,9 +45,6 @@ SCREENED_PAGES: Final = 400
 _CREDIT: Final = 4
 """Contradictions that a text pattern is allowed at first, and for each known row that it agrees with."""
 _TEACHERS: Final = 10
-
-
-type Search = Callable[[pl.DataFrame, tuple[Shard, list[int]]], pl.DataFrame]
 
 
 class Found(NamedTuple):
@@ -82,6 +79,8 @@ class Loop:
         self._known = self.fusion.rows
         self._is_off_topic = False
         """Whether most sites that mention known rows have turned out not to state them."""
+        self._has_rivals = False
+        """Whether several sites mention the known rows."""
         self._tried: set[str] = set()
         self._failed: dict[int, int] = {}
         self._studied: dict[str, dict[int, int]] = defaultdict(dict)
@@ -115,16 +114,25 @@ class Loop:
                     return True
         return False
 
-    def opening_round(self, search: Search, among: Collection[str] = ()) -> bool:
-        """A first round that saves work, by a quicker search or `among` some families of sites alone.
+    def opening_round(self) -> bool:
+        """A first round on just the pages whose HTML names an example early. Later rounds search all that are unread.
 
-        Later rounds study what it has passed over. False if it leaves an example unread.
+        False if it leaves an example unread.
         """
         known = self._cells()
-        samples = self._samples(partial(search, mentions.probes(self.relation, known)), self.pages)
-        self.adopt(self._wrappers(0, samples, known, 2, among), self.pages)
+        probes = mentions.probes(self.relation, known)
+        searched = mentions.earliest(probes, self.shards, self.pages, self.executor)
+        samples = self._samples(partial(mentions.locate, probes), self.pages, searched)
+        self.adopt(self._wrappers(0, samples, known, 2), self.pages)
         self._studied.clear()
         return not self._lost()
+
+    def take_over(self, earlier: Loop) -> None:
+        """Start where a run with another key found its wrappers. Later rounds search the other sites."""
+        self.given_up_key, self._has_rivals = earlier.relation.anchor, earlier._has_rivals
+        known, pages = self._cells(), self.pages.filter(pl.col("family").is_in(earlier.served()))
+        samples = self._samples(partial(mentions.locate, mentions.probes(self.relation, known)), pages)
+        self.adopt(self._wrappers(0, samples, known, 2), pages)
 
     def served(self) -> set[str]:
         """The families of sites that have a wrapper."""
@@ -172,15 +180,17 @@ class Loop:
 
         return [way(0, seeded, 2), way(1, lone, 1), way(2, in_markup, 1), way(3, by_sound, 2), self._read_text]
 
-    def _samples(
-        self, search: Callable[[tuple[Shard, list[int]]], pl.DataFrame], pages: pl.DataFrame
-    ) -> list[SiteSample]:
+    def _samples(self, search: Search, pages: pl.DataFrame, searched: pl.DataFrame | None = None) -> list[SiteSample]:
+        """Of some pages, by the hits on them or on just the `searched` ones."""
+
         def is_news(number: int, page: str) -> bool:
             # Skip rows that came only from this page: they would confirm themselves.
             row = self._known[number]
             return row.example is not None or any(extraction.page.id != page for extraction in row.extractions)
 
-        return mentions.samples(search, is_news, self.shards, pages, self.executor)
+        if (searched := pages if searched is None else searched).is_empty():
+            return []
+        return mentions.samples(mentions.gathered(search, self.shards, searched, self.executor), is_news, pages)
 
     def _with_linked(self, samples: list[SiteSample], pages: pl.DataFrame) -> list[SiteSample]:
         """Add the pages that the examples' list items link to for the values that they lack."""
@@ -204,10 +214,10 @@ class Loop:
         pages = [one.page.id for one in extractions if one.pattern in wrappers and one.confidence >= MIN_CONFIDENCE]
         return self.pages.filter(~pl.col("id").is_in(pl.Series(pages, dtype=pl.String).implode()))
 
-    def _wrappers(
-        self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int, among: Collection[str] = ()
-    ) -> Iterator[Found]:
+    def _wrappers(self, way: int, samples: list[SiteSample], known: dict[int, Cells], least: int) -> Iterator[Found]:
         served, lost = self.served(), self._lost()
+        # Until something is learned, the sites that were passed over count too.
+        self._has_rivals = len(samples) > 1 or (self._has_rivals and way == 0 and not self.rules)
 
         def rows(sample: SiteSample) -> int:
             return len({mention.row for mention in sample.mentions})
@@ -226,7 +236,7 @@ class Loop:
                 served=served.intersection(sample.site for sample in some),
                 lost=lost,
                 is_first=not self.rules,
-                has_rivals=len(samples) > 1,
+                has_rivals=self._has_rivals,
             )
             return {n: self.shards[n] for sample in some for n, _ in sample.pages}, some, seeding
 
@@ -243,7 +253,7 @@ class Loop:
             factor = RETRY_SITE * (2 if sample.site in served else 1)
             return rows(sample) >= max(least, factor * self._studied[sample.site].get(way, 0))
 
-        fresh = [sample for sample in samples if is_fresh(sample) and (sample.site in among or not among)]
+        fresh = list(filter(is_fresh, samples))
         fresh.sort(key=lambda sample: -sample.promise)
         return tasks.while_it_pays(fresh, study, tasks.FIRST_SITES // (4 if self._is_off_topic else 1))
 

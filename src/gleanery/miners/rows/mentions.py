@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from heapq import nlargest
 from typing import Final, NamedTuple
 
@@ -44,9 +45,13 @@ FEW: Final = 100
 """Known rows. So few are looked for more thoroughly than many."""
 _PIECE: Final = 40
 _PROMISING_ROWS: Final = 5
-_EARLIEST: Final = 2
+_EARLIEST: Final = 3
 _SHORT_LINE: Final = 100
 """Letters. A key in a longer text is in prose."""
+
+
+type Search = Callable[[tuple[Shard, list[int]]], pl.DataFrame]
+"""Gives a frame with a `page` column, for some pages of a shard."""
 
 
 class Hit(NamedTuple):
@@ -116,27 +121,21 @@ def by_shard(shards: Sequence[Shard], pages: pl.DataFrame) -> list[tuple[int, tu
     return [(n, (shards[n], numbers)) for n, numbers in groups.iter_rows()]
 
 
-def samples(
-    search: Callable[[tuple[Shard, list[int]]], pl.DataFrame],
-    is_news: Callable[[int, str], bool],
-    shards: Sequence[Shard],
-    pages: pl.DataFrame,
-    executor: Executor,
-) -> list[SiteSample]:
-    """A sample of each `family` in which the search has hits, among some rows of the `directory`.
+def gathered(search: Search, shards: Sequence[Shard], pages: pl.DataFrame, executor: Executor) -> pl.DataFrame:
+    """What a search finds on one or more rows of the `directory`, each with its `shard`, `id` and `family`."""
+    work = by_shard(shards, pages)
+    found = zip(work, executor.map(search, [task for _, task in work]), strict=True)
+    numbered = pl.concat([frame.with_columns(shard=pl.lit(n, pl.Int64)) for (n, _), frame in found])
+    return numbered.join(pages.select("shard", "page", "id", "family"), on=["shard", "page"])
+
+
+def samples(hits: pl.DataFrame, is_news: Callable[[int, str], bool], pages: pl.DataFrame) -> list[SiteSample]:
+    """A sample of each `family` that has hits, from some rows of the `directory`.
 
     `is_news` tells whether a row is known from anywhere but the page with some id.
     """
-    work = by_shard(shards, pages)
-    if not work:
-        return []
-    found = executor.map(search, [task for _, task in work])
-    hits = (
-        pl.concat([hits.with_columns(shard=pl.lit(n, pl.Int64)) for (n, _), hits in zip(work, found, strict=True)])
-        .join(pages.select("shard", "page", "id", "family"), on=["shard", "page"])
-        .sort("plainness", "id", "row", descending=[True, False, False])
-        .filter(pl.int_range(pl.len()).over("family") < MAX_HITS)
-    )
+    hits = hits.sort("plainness", "id", "row", descending=[True, False, False])
+    hits = hits.filter(pl.int_range(pl.len()).over("family") < MAX_HITS)
     of_site: dict[str, list[Hit]] = defaultdict(list)
     for site, page, *hit in hits.select("family", "id", *Hit._fields).iter_rows():
         if is_news(hit[2], page):
@@ -230,18 +229,20 @@ def locate(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> 
     )
 
 
-def locate_quickly(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> pl.DataFrame:
-    """As `locate`, for a few keys, on just the pages whose HTML has one early. Only those then need their nodes."""
-    shard, pages = task
+def earliest(probes: pl.DataFrame, shards: Sequence[Shard], pages: pl.DataFrame, executor: Executor) -> pl.DataFrame:
+    """Of the `directory`, each site's pages whose HTML has one of a few keys soonest. It needs no nodes.
+
+    A page about a thing names it early, in its title. A page that spells a key in another way is missed.
+    """
     any_key = "(?i-u)" + "|".join(map(pl.escape_regex, probes["words"].drop_nulls()))
-    found = shard.html(pages).select("page", "html", offset=pl.col("html").str.find(any_key)).drop_nulls()
-    earliest = (
-        found.select("page", "offset", key=pl.col("html").str.extract(any_key, 0).str.to_lowercase())
-        .join(shard.pages(pages).select("page", "site"), on="page")
-        .sort("offset", "page")
-        .filter(pl.int_range(pl.len()).over("site", "key") < _EARLIEST)
-    )
-    return locate(probes, (shard, earliest["page"].to_list()))
+    found = gathered(partial(_first_key, any_key), shards, pages, executor).sort("offset", "id")
+    return found.filter(pl.int_range(pl.len()).over("family", "key") < _EARLIEST).sort("shard", "page")
+
+
+def _first_key(any_key: str, task: tuple[Shard, Collection[int]]) -> pl.DataFrame:
+    shard, pages = task
+    found = shard.html(pages).with_columns(offset=pl.col("html").str.find(any_key)).drop_nulls()
+    return found.select("page", "offset", key=pl.col("html").str.extract(any_key, 0).str.to_lowercase())
 
 
 def locate_by_sound(probes: pl.DataFrame, task: tuple[Shard, Collection[int] | None]) -> pl.DataFrame:

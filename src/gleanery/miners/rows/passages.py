@@ -9,6 +9,7 @@ from typing import Final
 
 import polars as pl
 
+from gleanery.corpus.nodes import Gap
 from gleanery.corpus.paths import Flag
 from gleanery.corpus.shard import Shard
 from gleanery.layout.visible_nodes import flagged, lines, visible
@@ -30,13 +31,19 @@ MAX_PASSAGES: Final = 300
 _OPENER: Final = re.compile(rf"(?:{'|'.join(SENTENCE_OPENERS)}) (?=[^a-z])")
 
 
-def _passages(shard: Shard, pages: Collection[int] | None, in_markup: bool) -> pl.DataFrame:
-    """`text`, its first `node` and that node's `tail`, the texts that markup sets `apart` in it, and its page."""
+def _passages(shard: Shard, pages: Collection[int] | None, in_markup: bool, words: Sequence[str] = ()) -> pl.DataFrame:
+    """`text`, its first `node` and that node's `tail`, the texts that markup sets `apart` in it, and its page.
+
+    With `words`, it may leave out the running text that has none of them.
+    """
     if in_markup:
         texts = shard.html(pages).select("page", text=pl.col("html").str.replace_all(r"\s{2,}|[^\S ]", " "))
         texts = texts.with_columns(node=pl.lit(0), tail=pl.lit(""), apart=pl.lit([], pl.List(pl.String)))
     else:
         nodes = visible(shard.nodes("node", "text", "gap", "flags", "tail", pages=pages)).filter(~flagged(Flag.MENU))
+        if words:
+            line = (pl.col("gap") >= Gap.LINE).cum_sum()
+            nodes = nodes.filter(line.is_in(line.filter(pl.col("text").str.contains("|".join(words))).implode()))
         texts = lines(nodes, "node", "tail")
         marked = nodes.with_row_index("row").filter(flagged(Flag.LINK | Flag.ITALIC | Flag.BOLD))
         start = texts["start"].gather(texts["start"].search_sorted(marked["row"], side="right") - 1)
@@ -118,7 +125,8 @@ def match(
 ) -> Iterator[Extraction]:
     """The rows that the patterns read on some pages of a shard."""
     for in_markup in sorted({pattern.in_markup for _, pattern in patterns}):
-        passages = _passages(shard, pages, in_markup)
+        words = [pattern.longest_word() for _, pattern in patterns if pattern.in_markup == in_markup]
+        passages = _passages(shard, pages, in_markup, words if all(words) else ())
         for name, pattern in patterns:
             if pattern.in_markup == in_markup:
                 found = _match_one(name, pattern, passages)

@@ -113,7 +113,10 @@ def learn_sites(task: tuple[Mapping[int, Shard], Sequence[SiteSample], Seeding])
     """The wrappers of some sites."""
     shards, samples, seeding = task
     pages = load(shards, samples)
-    return [found for sample in samples for found in _learn_site(pages, sample, seeding)]
+    found = [one for sample in samples for one in _learn_site(pages, sample, seeding)]
+    for page in pages.values():
+        page.forget()
+    return found
 
 
 def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seeding: Seeding) -> Iterator[SiteWrapper]:
