@@ -1,6 +1,7 @@
 """The `Place` of a value: where on its page a person can check it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 from sys import intern
 from typing import Final
@@ -8,7 +9,7 @@ from typing import Final
 from turbohtml import Element
 
 from gleanery.page.text import plain, shown, texts_beside
-from gleanery.page.view import Page, Span, ancestors, holder
+from gleanery.page.view import Page, Span, holder
 from gleanery.results import Place
 
 CONTEXT: Final = 60
@@ -26,10 +27,10 @@ def place_of(page: Page, span: Span, members: Sequence[str]) -> Place:
     before = (found and before.strip()) or _beside(page, span, False)
     after = (last and after.strip()) or _beside(page, span, True)
     element = holder(span[0])
-    parent = element.parent
-    path = f"{page.once(_path, parent)}>{_step(element)}".lstrip(">") if type(parent) is Element else ""
+    chain = (element, *islice(element.ancestors, _STEPS - 1))
+    path = _path(*[(one.tag, one.attr("class")) for one in chain if type(one) is Element])
     # A site's pages repeat these texts, and one copy of each saves memory in a large result.
-    return Place(page.position(element), intern(path), intern(before[-CONTEXT:]), intern(after[:CONTEXT]))
+    return Place(page.position(element), path, intern(before[-CONTEXT:]), intern(after[:CONTEXT]))
 
 
 def _beside(page: Page, span: Span, forward: bool) -> str:
@@ -38,11 +39,8 @@ def _beside(page: Page, span: Span, forward: bool) -> str:
     return plain(data[:_READ] if forward else data[-_READ:]).text
 
 
-def _path(page: Page, parent: Element) -> str:
-    chain = [parent, *islice(ancestors(parent), _STEPS - 2)]
-    return ">".join(_step(element) for element in reversed(chain) if element.tag != "html")
-
-
-def _step(element: Element) -> str:
-    classes = element.attr("class")
-    return ".".join((element.tag, *classes.split()[:2])) if classes and element.tag != "body" else element.tag
+@lru_cache(maxsize=2**12)
+def _path(*chain: tuple[str, str | None]) -> str:
+    """From the tag and classes of an element and of those around it. A site's pages have the same few."""
+    steps = ([tag, *(classes.split()[:2] if classes and tag != "body" else ())] for tag, classes in reversed(chain))
+    return ">".join(".".join(step) for step in steps if step[0] != "html")

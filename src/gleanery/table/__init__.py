@@ -77,6 +77,7 @@ def mine(question: Question, shards: Sequence[Shard], executor: Executor) -> Fin
     own = listed if described.rows or listed.rows or not named.rows else named
     fields = list_fields.learn(listed, described.rows, shards, executor)
     own = replace(own, rows=list_fields.added(own, fields, shards, executor)) if fields else own
+    executor.close()  # The rest is this process's work, and needs the memory that the workers hold.
     statements, loose = statements_of(described.rows, own.rows)
     table = revised_table(
         question.revise, statements, loose, own.rows, own.columns, labels, question.schema, question.merge

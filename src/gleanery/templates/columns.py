@@ -6,6 +6,7 @@ Alignment finds a value many times over: under its label, by its class, and as p
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from math import sqrt
 from statistics import fmean, median
 from typing import Final, Self
@@ -17,7 +18,7 @@ from gleanery.page.attributes import IMAGE
 from gleanery.page.labels import has_colon, is_marked
 from gleanery.page.view import holder, text_nodes
 from gleanery.templates.alignment import AlignedField, read_field
-from gleanery.templates.fields import Field
+from gleanery.templates.fields import Cell, Field
 from gleanery.templates.items import Item
 from gleanery.templates.locators import Locator
 from gleanery.templates.phrases import values_in
@@ -272,14 +273,16 @@ def _preference(aligned: AlignedField) -> tuple[object, ...]:
     )
 
 
+@lru_cache(maxsize=2**8)
+def _squashed(cells: tuple[Cell, ...]) -> list[str]:
+    return [squash("".join(cell)) for cell in cells]
+
+
 def _repeats(one: AlignedField, other: AlignedField) -> bool:
     """Whether most of a field's values are another's. A page's title or a picture's text may have more words."""
     is_caption = not _is_shown(one) and look(one.cells[one.first][0]).kind != "address"
-    pairs = [
-        (squash("".join(own)), squash("".join(theirs)))
-        for own, theirs in zip(one.cells, other.cells, strict=True)
-        if own
-    ]
+    cells = zip(one.cells, _squashed(one.cells), _squashed(other.cells), strict=True)
+    pairs = [(own, theirs) for cell, own, theirs in cells if cell]
     same = sum(own == theirs or (is_caption and len(theirs) > 5 and theirs[:20] in own) for own, theirs in pairs)
     # Two columns of small numbers are often equal by chance.
     return same >= (MOST if fmean(len(own) for own, _ in pairs) > 4 else 1) * len(pairs)

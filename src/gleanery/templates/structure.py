@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import islice
 from statistics import mode
 from typing import Final
@@ -12,7 +13,7 @@ from xxhash import xxh32_hexdigest
 from gleanery.page.text import texts_beside
 from gleanery.page.view import Page, Span, ancestors, holder, text_nodes
 from gleanery.templates.items import Item
-from gleanery.templates.selectors import classes_of
+from gleanery.templates.selectors import class_selectors, classes_of
 from gleanery.text.fold import squash
 
 _PARTS_READ: Final = 150
@@ -56,9 +57,15 @@ def context_of(page: Page, element: Element) -> frozenset[str]:
 
 
 def _context(page: Page, parent: Element) -> tuple[str, frozenset[str]]:
-    chain = [element for element in (parent, *ancestors(parent)) if element.tag not in ("html", "body")]
-    near = [f"in {name}" for element in chain[:_CLASSED_ANCESTORS] for name in (element.tag, *classes_of(element))]
-    return ">".join(element.tag for element in reversed(chain)), frozenset(near)
+    chain = [e for e in (parent, *parent.ancestors) if type(e) is Element and e.tag not in ("html", "body")]
+    near = _inside(*[(element.tag, element.attr("class") or "") for element in chain[:_CLASSED_ANCESTORS]])
+    return ">".join([element.tag for element in reversed(chain)]), near
+
+
+@lru_cache(maxsize=2**12)
+def _inside(*around: tuple[str, str]) -> frozenset[str]:
+    """From the tag and classes of each element around a value. A site's pages have the same few."""
+    return frozenset(f"in {name}" for tag, classes in around for name in (tag, *class_selectors(classes)))
 
 
 def headline(page: Page) -> tuple[str, int]:
