@@ -6,6 +6,7 @@ from generated import ship
 
 import gleanery
 from gleanery.corpus import build, ingest
+from gleanery.miners.rows import text_search
 from gleanery.miners.rows.saved import saved_rule
 
 SHIPS = [(name, facts[0]) for name, facts in map(ship, range(500))]
@@ -43,7 +44,8 @@ def test_a_list_that_goes_on_below_the_head_keeps_its_members(ask):
     assert table(ask(ship_pages(body), "ship builder", [(a, list(b)) for a, b in wanted[:3]])) == set(wanted)
 
 
-def test_running_text_on_many_pages_gives_all_its_rows(ask):
+def test_running_text_on_many_pages_gives_all_its_rows(ask, monkeypatch):
+    monkeypatch.setattr(text_search, "SAMPLED_PAGES", 100)
     sentence = "<p>Everybody knows that {} was constructed by {} long ago, and many come to see her.</p>"
     found = ask(
         {f"https://blog{n}.example/": page(sentence.format(*pair)) for n, pair in enumerate(SHIPS)},

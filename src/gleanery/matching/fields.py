@@ -53,9 +53,12 @@ _NEAR_ENOUGH: Final = 0.96
 _SPARES: Final = 3
 _DOUBTS: Final = (
     *("another field's place", "constant", "contradicts the seeds", "cut short", "delimiters", "cut by shape"),
-    *("embedded", "hidden", "in an attribute", "in the head or a menu", "not the first match", "several matches"),
-    *("strays of another kind", "other inner parts"),
+    *("embedded", "hidden", "in an attribute", "in the head or a menu", "not the first match", "other inner parts"),
 )
+_ODD_ITEMS: Final = ("several matches", "strays of another kind")
+"""Most samples have an item or two with these, whatever the locator."""
+_PATH_COST: Final = 2
+"""About what a locator by path or position loses in score against a plain one."""
 
 
 class Candidate(NamedTuple):
@@ -109,6 +112,7 @@ def _is_convincing(of: Features) -> bool:
         of["gives the seeds"] >= _ALL_BUT_STRAYS
         and of["fill"] >= _ALL_BUT_STRAYS
         and not any(of[name] > 0.1 for name in _DOUBTS)
+        and score(MODEL, {name: of[name] for name in _ODD_ITEMS}) > -_PATH_COST
     )
 
 

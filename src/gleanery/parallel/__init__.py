@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -32,6 +33,9 @@ RESULTS_PER_WORKER = 4
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
 """A result is millions of objects with no cycles. At Python's 700, looking for garbage takes a tenth of the time."""
+
+_SWITCH_SECONDS = 0.0005
+"""A worker's next task passes through several threads of this busy process. At Python's 5 ms each, the worker idles."""
 
 _WORKER_ENV = {
     "POLARS_MAX_THREADS": "1",
@@ -69,10 +73,13 @@ class Executor:
     def __enter__(self) -> Self:
         self._collecting = gc.get_threshold()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        self._switching = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         return self
 
     def __exit__(self, *error: object) -> None:
         gc.set_threshold(*self._collecting)
+        sys.setswitchinterval(self._switching)
         self.close()
 
     @property

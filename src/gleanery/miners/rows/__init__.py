@@ -16,7 +16,8 @@ from gleanery.matching.columns import Relation, as_cells, describe, rekey
 from gleanery.matching.likeness import Joined
 from gleanery.miners.rows import checks, findings, mentions
 from gleanery.miners.rows.alike import join_alike
-from gleanery.miners.rows.loop import MAX_ROUNDS, TRUSTED, Loop
+from gleanery.miners.rows.confidence import TRUSTED
+from gleanery.miners.rows.loop import MAX_ROUNDS, Loop
 from gleanery.miners.rows.saved import apply, saved_rule
 from gleanery.miners.rows.summary import explain, summarise
 from gleanery.miners.rows.unaided import read_unaided

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import Final, NamedTuple
 
+from gleanery.matching import columns
 from gleanery.matching.columns import Relation
 from gleanery.miners.rows.extractions import Extraction
 from gleanery.miners.rows.groups import Group, join, join_foreign
@@ -16,6 +17,8 @@ from gleanery.results import MIN_CONFIDENCE
 from gleanery.templates.fields import Cell, Cells
 from gleanery.text.keys import typed_key
 
+TRUSTED: Final = 0.7
+"""The confidence from which a row may teach."""
 EXAMPLE_WEIGHT: Final = 2
 """Agreeing with a row that the user gave counts for this many."""
 NAMESAKE: Final = 0.25
@@ -42,6 +45,13 @@ class Fusion(NamedTuple):
     confidences: dict[str, float]
     agreement: dict[str, float]
     by_key: Mapping[str, list[Group]]
+
+    def confirms(self, cells: Cells, relation: Relation) -> bool | None:
+        """Whether a trusted row with the same key has the same values, or None if no such row has that key."""
+        namesakes = self.by_key.get(relation.identify(cells), ())
+        known = [row.cells for row in namesakes if row.confidence >= TRUSTED]
+        pairs = (zip(cells, other, relation.columns, strict=True) for other in known)
+        return any(all(columns.agreement(*pair) for pair in own if all(pair)) for own in pairs) if known else None
 
 
 def fuse(

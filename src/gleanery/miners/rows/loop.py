@@ -1,7 +1,7 @@
 """The loop: known rows lead to patterns, and patterns to more rows, until nothing is new."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Final, NamedTuple
 
@@ -12,13 +12,14 @@ from xxhash import xxh3_64_hexdigest
 from gleanery.corpus.families import families, usual_paths
 from gleanery.corpus.page import host
 from gleanery.corpus.shard import Shard
-from gleanery.matching.columns import Relation, agreement
-from gleanery.miners.rows import dipre, mentions, passages, tasks
-from gleanery.miners.rows.confidence import Fusion, Origin, fuse
+from gleanery.matching.columns import Relation
+from gleanery.miners.rows import mentions, tasks
+from gleanery.miners.rows.confidence import TRUSTED, Fusion, Origin, fuse
 from gleanery.miners.rows.extractions import Extraction, settled
 from gleanery.miners.rows.groups import Group
 from gleanery.miners.rows.mentions import Mention, Search, SiteSample
 from gleanery.miners.rows.tasks import Rule, Seeding
+from gleanery.miners.rows.text_search import TextSearch
 from gleanery.page.search import plain_address
 from gleanery.parallel import Executor
 from gleanery.results import MIN_CONFIDENCE
@@ -26,8 +27,6 @@ from gleanery.templates.fields import Cells
 from gleanery.templates.wrappers import Wrapper
 
 MAX_ROUNDS: Final = 12
-TRUSTED: Final = 0.7
-"""The confidence from which a row may teach."""
 KEPT: Final = 0.65
 """A pattern with less agreement is dropped with its rows. One row that agrees and none against give two thirds."""
 CONTRADICTED: Final = 0.3
@@ -37,13 +36,6 @@ MANY_ROWS: Final = 100
 RETRY: Final = 1.1
 RETRY_SITE: Final = 1.5
 """A way that taught nothing is tried again once this many times as many rows are known, in all and on a site."""
-MAX_TEXT_ROWS: Final = 20_000
-"""Known rows that are looked for in text, the surest first."""
-TEXT_PAGES: Final = 1000
-"""Of a site, whose text is searched for many known rows. A phrase that these lack would give few rows."""
-SCREENED_PAGES: Final = 400
-_CREDIT: Final = 4
-"""Contradictions that a text pattern is allowed at first, and for each known row that it agrees with."""
 _TEACHERS: Final = 10
 
 
@@ -99,7 +91,8 @@ class Loop:
 
     def paper_round(self) -> bool:
         """One round of DIPRE as published. False if it found no new pattern."""
-        return self.adopt(self._text_patterns(self.pages, in_markup=True), self.pages, prune=False)
+        patterns = self._text_search().patterns([row.cells for row in self.fusion.rows], self.pages, in_markup=True)
+        return self.adopt((Found("", pattern) for pattern in patterns), self.pages, prune=False)
 
     def round(self) -> bool:
         """One round. The surest way that still finds a pattern is taken. False if none does."""
@@ -257,15 +250,8 @@ class Loop:
         fresh.sort(key=lambda sample: -sample.promise)
         return tasks.while_it_pays(fresh, study, tasks.FIRST_SITES // (4 if self._is_off_topic else 1))
 
-    def _agrees(self, cells: Cells) -> bool | None:
-        """Whether a row has the values of a known row with its key, or None if no such row is known."""
-        namesakes = self.fusion.by_key.get(self.relation.identify(cells), ())
-        known = [row.cells for row in namesakes if row.example is not None or row.confidence >= TRUSTED]
-        pairs = (zip(cells, other, self.relation.columns, strict=True) for other in known)
-        return any(all(agreement(*pair) for pair in own if all(pair)) for own in pairs) if known else None
-
     def _is_borne_out(self, rows: Sequence[Cells]) -> bool:
-        verdicts = [agrees for agrees in map(self._agrees, rows) if agrees is not None]
+        verdicts = [agrees for cells in rows if (agrees := self.fusion.confirms(cells, self.relation)) is not None]
         return sum(verdicts) >= KEPT * len(verdicts)
 
     def _read_text(self) -> bool:
@@ -277,49 +263,20 @@ class Loop:
         stating = [extraction.page.id for row in teachers for extraction in row.extractions[:2]]
         searched = self.pages.filter(pl.col("id").is_in(bare["id"].implode()) | pl.col("id").is_in(stating))
         read = bare if not self._lost() and not stating else searched
-        return len(bare) > 0 and self.adopt(self._screened(self._text_patterns(searched, in_markup=False), read), read)
-
-    def _screened(self, found: Iterable[Found], pages: pl.DataFrame) -> list[Found]:
-        """Without the text patterns that known rows contradict on a few pages. Reading them all would take long."""
-        named = {str(n): one for n, one in enumerate(found)}
-        if len(pages) <= SCREENED_PAGES or not named:
-            return list(named.values())
-        rules = {name: one.rule for name, one in named.items()}
-        some = pages.gather_every(len(pages) // SCREENED_PAGES)
-        loose = self._too_loose(rules, tasks.read(rules, {}, self.relation, self.shards, some, self.executor))
-        return [one for name, one in named.items() if name not in loose]
-
-    def _too_loose(self, rules: Mapping[str, Rule], read: Iterable[Extraction]) -> set[str]:
-        """The text patterns that give far more rows against the known ones than with them.
-
-        Where many rows are known and a pattern's words say little, a row that nothing confirms counts against it too.
-        """
-        texts = {name: rule for name, rule in rules.items() if isinstance(rule, dipre.TextPattern)}
-        vague = {name for name, rule in texts.items() if len(self._known) >= MANY_ROWS and not rule.is_worded()}
-        balance: dict[str, float] = defaultdict(float)
-        for one in (one for one in read if one.pattern in texts):
-            agrees = self._agrees(one.cells)
-            if agrees is not None or one.pattern in vague:
-                balance[one.pattern] += _CREDIT if agrees else -1
-        return {name for name in texts if balance[name] <= -_CREDIT}
-
-    def _text_patterns(self, pages: pl.DataFrame, in_markup: bool) -> Iterator[Found]:
-        rows = [row.cells for row in self.fusion.rows] if in_markup else list(self._cells().values())
-        search = partial(
-            passages.find_occurrences, self.relation, passages.wanted(self.relation, rows[:MAX_TEXT_ROWS]), in_markup
+        if bare.is_empty():
+            return False
+        search, served = self._text_search(), self.served()
+        # Where a site has a layout for its rows, mere punctuation elsewhere on it means something else.
+        patterns = (
+            pattern
+            for pattern in search.patterns(list(self._cells().values()), searched, in_markup=False)
+            if pattern.is_worded() or self.families.get(host(pattern.url_prefix)) not in served
         )
-        if len(rows) >= MANY_ROWS and not in_markup:
-            step = (pl.len().over("site") - 1) // TEXT_PAGES + 1
-            pages = pages.filter(pl.int_range(pl.len()).over("site") % step == 0)
-        work = [task for _, task in mentions.by_shard(self.shards, pages)]
-        occurrences = [occurrence for found in self.executor.map(search, work) for occurrence in found]
-        served = self.served()
-        for pattern in dipre.generate(
-            occurrences, self.relation, self.examples, in_markup, 2 if in_markup else self._support()
-        ):
-            # Where a site has a layout for its rows, mere punctuation elsewhere on it means something else.
-            if in_markup or pattern.is_worded() or self.families.get(host(pattern.url_prefix)) not in served:
-                yield Found("", pattern)
+        return self.adopt((Found("", pattern) for pattern in search.screened(patterns, read)), read)
+
+    def _text_search(self) -> TextSearch:
+        knows_many = len(self._known) >= MANY_ROWS
+        return TextSearch(self.relation, self.examples, self.fusion, knows_many, self.shards, self.executor)
 
     def adopt(self, found: Iterable[Found], pages: pl.DataFrame, prune: bool = True) -> bool:
         """Read `pages` with the new rules, keep those that add something and hold up, and tell whether any do."""
@@ -334,7 +291,8 @@ class Loop:
             self.rules[name], self.origins[name] = rule, Origin(len(self.growth) + 1, site, tuple(foreign), confidence)
         rules = {name: one.rule for name, one in new.items()}
         read = tasks.read(rules, self.sites_of(new), self.relation, self.shards, pages, self.executor)
-        loose = self._too_loose(rules, read) if prune else set()
+        texts = {name: rule for name, rule in rules.items() if prune and not isinstance(rule, Wrapper)}
+        loose = self._text_search().too_loose(texts, read)
         self.extractions = [*self.extractions, *read]
         self._fuse()
         self._trust_first_readers([self._known[n] for n in lost], new)

@@ -121,18 +121,24 @@ def _occurrences(
 
 
 def match(
-    relation: Relation, patterns: Sequence[tuple[str, TextPattern]], shard: Shard, pages: Collection[int] | None
-) -> Iterator[Extraction]:
-    """The rows that the patterns read on some pages of a shard."""
+    relation: Relation,
+    patterns: Sequence[tuple[str, TextPattern]],
+    task: tuple[Shard, Collection[int] | None],
+    most: int | None = None,
+) -> list[Extraction]:
+    """The rows that the patterns read on some pages of a shard, each in all passages or in at `most` so many."""
+    found: list[Extraction] = []
     for in_markup in sorted({pattern.in_markup for _, pattern in patterns}):
         words = [pattern.longest_word() for _, pattern in patterns if pattern.in_markup == in_markup]
-        passages = _passages(shard, pages, in_markup, words if all(words) else ())
+        passages = _passages(*task, in_markup, words if all(words) else ())
         for name, pattern in patterns:
             if pattern.in_markup == in_markup:
-                found = _match_one(name, pattern, passages)
-                yield from (
-                    one for one in found if in_markup or all(map(_could_be, relation.columns, one.cells, strict=True))
+                likely = _likely(pattern, passages)
+                read = _match_one(name, pattern, likely.gather_every(1 + len(likely) // most) if most else likely)
+                found += (
+                    one for one in read if in_markup or all(map(_could_be, relation.columns, one.cells, strict=True))
                 )
+    return found
 
 
 def _could_be(column: Column, cell: tuple[str, ...]) -> bool:
@@ -154,8 +160,7 @@ def _likely(pattern: TextPattern, passages: pl.DataFrame) -> pl.DataFrame:
 
 
 def _match_one(name: str, pattern: TextPattern, passages: pl.DataFrame) -> Iterator[Extraction]:
-    likely = _likely(pattern, passages).select("text", "node", "tail", "apart", *PageInfo.__struct_fields__)
-    for text, node, tail, apart, *page in likely.iter_rows():
+    for text, node, tail, apart, *page in passages["text", "node", "tail", "apart", *PageInfo.__struct_fields__].rows():
         for found in _regex(pattern).finditer(text):
             cells, places = [], []
             for n in sorted(pattern.order):

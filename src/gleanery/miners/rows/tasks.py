@@ -221,4 +221,4 @@ def _read_shard(
     served = shard.pages(numbers).filter(pl.col("site").is_in(list(wrappers)))["page"].to_list()
     sources = sources_of(shard, served) if served else ()
     found = [extraction for info, html in sources for extraction in extractions_on(info, html, wrappers[info.site])]
-    return [*found, *passages.match(relation, anywhere, shard, numbers)]
+    return [*found, *passages.match(relation, anywhere, (shard, numbers))]
