@@ -9,7 +9,7 @@ from turbohtml import Text
 
 from gleanery.page.view import Page, PageInfo
 from gleanery.templates.fields import Field
-from gleanery.templates.items import Item
+from gleanery.templates.items import XPATH, Item
 from gleanery.templates.locators import Locator
 from gleanery.templates.wrappers import Reading, Wrapper
 
@@ -21,12 +21,12 @@ _SETTLED: Final = 0.8
 """The share of a sample's pages that a head must settle. Each of the others is parsed twice."""
 _TEXTS_AFTER: Final = 8
 """So many texts after a value show that the cut has not taken any of it, nor of what is read around it."""
+_LOOKING_AHEAD: Final = (":has(", "last-", ":only", XPATH)
 
 
 def head_size(wrapper: Wrapper, pages: Sequence[Page]) -> int:
     """How many characters of these pages give the same rows as the whole, or 0 if that takes most of them."""
-    locators = [match.fields[0].locator for match in wrapper.matches if match]
-    if wrapper.template.is_list or any(map(_depends_on_the_rest, locators)):
+    if wrapper.template.is_list:
         return 0
     whole = [(page, reading) for page in pages for reading in wrapper.read(page) if reading.confidence >= SURE]
     size, longest = _SHORTEST, 0.7 * median([len(page.html) for page, _ in whole] or [0])
@@ -41,10 +41,12 @@ def head_size(wrapper: Wrapper, pages: Sequence[Page]) -> int:
 
 def read_head(wrapper: Wrapper, info: PageInfo, html: str, size: int) -> Reading | None:
     """A page's row, if its head has all of it. The caller is to `forget` the reading's page."""
+    fields = [match.fields[0] for match in wrapper.matches if match]
+    if any(_depends_on_the_rest(field.locator) for field in fields):
+        return None
     # Part of a tag would be parsed as text.
     page = Page(info, html[: max(0, html.rfind("<", 0, size))])
     reading = next(wrapper.read(page), None)
-    fields = (match.fields[0] for match in wrapper.matches if match)
     if reading and reading.confidence >= SURE and all(_is_whole(field, reading.item) for field in fields):
         return reading
     page.forget()
@@ -58,5 +60,5 @@ def _is_whole(field: Field, item: Item) -> bool:
 
 
 def _depends_on_the_rest(locator: Locator) -> bool:
-    is_conditional = bool(locator.unless) or ":has(" in locator.selector
+    is_conditional = bool(locator.unless) or any(sign in locator.selector for sign in _LOOKING_AHEAD)
     return locator.count == "all" or locator.nth < 0 or locator.embedded or is_conditional
