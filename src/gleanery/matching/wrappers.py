@@ -34,6 +34,8 @@ PROMINENT: Final = 0.6
 SEEDS: Final = 10
 """That a wrapper is learned from. The others only check it."""
 PAGES: Final = 16
+_ITEMS_READ: Final = 500
+"""Of a page, to judge a wrapper by."""
 _TIE: Final = 3
 """Scores closer than this are a tie."""
 _CONTRIVED: Final = 2
@@ -58,6 +60,8 @@ class Learned(NamedTuple):
     """The candidates for each column."""
     keyed_from: Sequence[Item]
     """The items that the key's candidates were tried on. Those with a key make the sample."""
+    share_read: float
+    """Of the items on the sample's pages, the share that `readings` comes from."""
 
     @property
     def values(self) -> float:
@@ -118,7 +122,7 @@ class Learned(NamedTuple):
         alike = [max(weight, least[item.nodes]) for item, weight in weights if item.nodes in least]
         # What every page repeats is a ticker or a side box.
         fresh = len(distinct) / max(1, len({(row.item.page, row.cells) for row in rows}))
-        return sum(map(worth, distinct)) * fresh * (fmean(alike or [1]) - ALIKE) / (1 - ALIKE)
+        return sum(map(worth, distinct)) * fresh * (fmean(alike or [1]) - ALIKE) / (1 - ALIKE) / self.share_read
 
 
 def _is_well_formed(row: Reading) -> bool:
@@ -311,8 +315,10 @@ def fit(sample: Sample, relation: Relation, least: int) -> Learned | None:
     if not any(matches):
         return None
     wrapper = _with_landmarks(Wrapper(sample.template, tuple(matches), key), sample)
-    readings = [reading for page in pages for reading in wrapper.read(page)]
-    return Learned(wrapper, sample, readings, _explained(sample, matches, relation), rivals, items)
+    every = [sample.template.items(page) for page in pages]
+    read = [item for own in every for item in own[:_ITEMS_READ]]
+    readings, share = list(wrapper.read_items(read)), len(read) / sum(map(len, every))
+    return Learned(wrapper, sample, readings, _explained(sample, matches, relation), rivals, items, share)
 
 
 def _reads_an_example(sample: Sample, column: int, candidate: Candidate, relation: Relation) -> bool:

@@ -1,7 +1,7 @@
 """A wrapper: a template, and for each column the fields that were matched to it. It reads rows from pages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple
 
 from msgspec import Struct
@@ -114,8 +114,12 @@ class Wrapper(Struct, frozen=True, tag=True):
 
     def read(self, page: Page, keyless: bool = False) -> Iterator[Reading]:
         """Each item that has a key. With `keyless`, or if the wrapper reads no key, each that has any value."""
+        return self.read_items(self.template.items(page), keyless)
+
+    def read_items(self, items: Iterable[Item], keyless: bool = False) -> Iterator[Reading]:
+        """The same for some of the template's items."""
         key = self.matches[self.key]
-        for item in self.template.items(page):
+        for item in items:
             first = key.read(item) if key else ((), ())
             if first[0] or keyless or not key:
                 found = [first if m is key else m.read(item) if m else ((), ()) for m in self.matches]
@@ -215,13 +219,16 @@ def _is_header_or_total(item: Item, cells: Cells) -> bool:
     if item.element.matches("table:has(> tbody) > :is(thead, tfoot) > tr"):
         return True
     headers = set(map(label_key, item.headers)) - {""}
-    filled = [label_key(cell[0]) for cell in cells if cell]
+    filled = [cell[0] for cell in cells if cell]
     own = [cell for cell in item.cells if type(cell) is Element]
     # "Total" is also a company, but one whose row has all its cells and stands anywhere.
-    is_total = filled[0] in TOTALS and (
+    is_total = label_key(filled[0]) in TOTALS and (
         len(set(own)) < len(own) or not all(cells) or item.element.matches(":last-child")
     )
     # A lone cell across a table heads a group of its rows.
     return (
-        is_total or headers.issuperset(filled) or all(cell.tag == "th" for cell in own) or len(set(own)) == 1 < len(own)
+        is_total
+        or all(label_key(text) in headers for text in filled)
+        or all(cell.tag == "th" for cell in own)
+        or len(set(own)) == 1 < len(own)
     )

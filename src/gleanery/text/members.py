@@ -33,6 +33,8 @@ def split(text: str, separators: Collection[str], edges: Collection[int] = ()) -
     """The members of a list. `edges` has the offsets at which inline elements start or end."""
     if set(separators) == {LINE}:
         return _LINE.split(text)
+    if not edges and "\n" not in text and "、" not in text and all(name in PLAIN for name in separators):
+        return [text]  # As most texts are.
     members, start = [], 0
     for names, first, past in _separators(text, edges):
         if any(name in separators for name in names):
