@@ -25,7 +25,8 @@ TELLING: Final = 6
 CAPITALISED: Final = r"(?:[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я]\.|[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я\d][\w'’&-]*)"
 
 _NUMBER: Final = re.compile(r"\d+")
-_WORD: Final = re.compile(r"[^\W\d_]+")
+_WORD: Final = re.compile(r"[^\W\d_\u2e80-\uffff]+|[^\W\d_]")
+"""In a script without spaces, markup may stand between any two letters, so each is a word."""
 
 
 def name_pattern(is_title: bool) -> str:
