@@ -17,6 +17,7 @@ from gleanery.miners.rows.loop import Loop
 from gleanery.miners.rows.mentions import SiteSample
 from gleanery.miners.rows.tasks import load
 from gleanery.results import MIN_CONFIDENCE, Notice
+from gleanery.sampling import even_sample
 from gleanery.templates.fields import Cells, Field
 from gleanery.templates.profiles import Profile, look
 from gleanery.templates.wrappers import Match, Wrapper
@@ -143,11 +144,12 @@ def _wider_relation(run: Loop) -> Iterator[Notice]:
 
 
 def _columns(run: Loop, site: str, extractions: Sequence[Extraction]) -> Iterator[Notice]:
+    examples = even_sample(run.examples, _SAMPLED)
     for n, column in enumerate(run.relation.columns):
-        given = [example[n] for example in run.examples if example[n]]
+        given = [example[n] for example in examples if example[n]]
         lacking = [extraction for extraction in extractions if not extraction.cells[n]]
         fill = 1 - len(lacking) / len(extractions)
-        if fill < EMPTIER * len(given) / len(run.examples):
+        if fill < EMPTIER * len(given) / len(examples):
             state = (
                 f"is filled in only {fill:.0%} of the rows"
                 if fill

@@ -328,16 +328,19 @@ class Loop:
 
     def _trust_first_readers(self, examples: Sequence[Group], new: Iterable[str]) -> None:
         """The wrapper that reads most of the new examples shows what the user means, however its keys repeat."""
-        wrappers = [name for name in new if isinstance(self.rules[name], Wrapper)]
-        unread = [row.patterns() for row in examples]
-        while wrappers and any(name in readers for readers in unread for name in wrappers):
-            best = max(
-                wrappers, key=lambda name: (sum(name in readers for readers in unread), self.fusion.agreement[name])
-            )
-            unread = [readers for readers in unread if best not in readers]
+        unread: dict[str, set[Group]] = {name: set() for name in new if isinstance(self.rules[name], Wrapper)}
+        for row in examples:
+            for name in row.patterns() & unread.keys():
+                unread[name].add(row)
+        if not any(unread.values()):
+            return
+        while any(unread.values()):
+            best = max(unread, key=lambda name: (len(unread[name]), self.fusion.agreement[name]))
             self.origins[best] = self.origins[best]._replace(confidence=1.0)
-        if len(unread) < len(examples):
-            self._fuse()
+            for row in list(unread[best]):
+                for name in row.patterns() & unread.keys():
+                    unread[name].discard(row)
+        self._fuse()
 
     def _filled_cells(self) -> int:
         rows = self.fusion.rows
