@@ -138,7 +138,7 @@ def _wider_relation(run: Loop) -> Iterator[Notice]:
     if further := next((row for row in rows if row.cells[given] in examples), None):
         one, many, page = run.relation.columns[given].name, run.relation.columns[key].name, further.extractions[0].page
         value, other = (_quoted("; ".join(further.cells[n])) for n in (given, key))
-        problem = f"on {page.site}, a {one} has more than one {many}: {value} also has {other}"
+        problem = f"on {page.site}, one {one} has more than one {many}: {value} also has {other}"
         advice = f"If that is right, give --key {many}. If not, the site lists something wider: --exclude it"
         yield Notice("wider relation", problem, advice, page.site, many, page.url)
 

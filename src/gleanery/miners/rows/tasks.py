@@ -30,10 +30,12 @@ FIRST_SITES: Final = 12
 PAYING: Final = 0.15
 """The share of the sites studied that must give something for more to be tried."""
 _SAMPLED_ROWS: Final = 200
+"""That a new wrapper sends back, to be compared with the known ones."""
 _HEADS_TRIED: Final = 10
 _MANY_PAGES: Final = 200
 """Of a site. On fewer, reading only their heads saves less time than it takes to find out how long those are."""
 _SOUND: Final = 0.75
+"""The least `Learned.soundness` that counts as plain."""
 _MOST_SITES: Final = 1024
 _TASKS: Final = 16
 _READING_TASKS: Final = 48
@@ -128,15 +130,14 @@ def _learn_site(pages: Mapping[tuple[int, int], Page], sample: SiteSample, seedi
             cells = (*cells[:anchor], (mention.spelling,), *cells[anchor + 1 :])
         is_example = mention.row < seeding.examples and not mention.spelling
         is_at_home = mention.row in seeding.lost or sample.site in seeding.served
-        page, is_from_here = pages[mention.shard, mention.page], is_example and is_at_home and not seeding.has_rivals
-        standing = Standing(
-            is_example, is_from_here, mention.is_linked, (page.info.id, mention.row) in seeding.subjects
-        )
+        is_from_here = is_example and is_at_home and not seeding.has_rivals
+        page = pages[mention.shard, mention.page]
+        is_subject = (page.info.id, mention.row) in seeding.subjects
+        standing = Standing(is_example, is_from_here, mention.is_linked, is_subject)
         seeds.append(Seed(page, mention.row, cells, relation, standing))
     is_respelled = any(mention.spelling for mention in sample.mentions)
-    for learned in learn(
-        [pages[page] for page in sample.pages], seeds, relation, 1 if seeding.lone else 2, is_respelled
-    ):
+    least = 1 if seeding.lone else 2
+    for learned in learn([pages[page] for page in sample.pages], seeds, relation, least, is_respelled):
         if _is_supported(learned, seeding, sample.site in seeding.served):
             rows = [reading.cells for reading in learned.readings if reading.is_row]
             read = [reading.item.page for reading in learned.readings[:_HEADS_TRIED]]
