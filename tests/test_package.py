@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src/gleanery"
 LAYERS = [
     "errors",
-    "files results parallel scores spool",
+    "files results parallel sampling scores spool",
     "text",
     "corpus",
     "page",
